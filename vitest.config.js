@@ -1,0 +1,21 @@
+import { defineConfig } from 'vitest/config';
+
+const folders = '{bin,charts,cli,crds,hack,operator}';
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: [`${folders}/**/*.test.ts`], testTimeout: 30_000 } },
+      // Scenarios share one cluster, and some of them restart its operator.
+      {
+        test: {
+          name: 'e2e',
+          include: ['e2e/**/*.test.ts'],
+          fileParallelism: false,
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
+        },
+      },
+    ],
+  },
+});
