@@ -1,0 +1,326 @@
+# Generated from crds/ by `make generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fleets.roost.dev
+spec:
+  group: roost.dev
+  scope: Namespaced
+  names:
+    kind: Fleet
+    plural: fleets
+    singular: fleet
+    listKind: FleetList
+    categories:
+      - roost
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.replicas
+          labelSelectorPath: .status.selector
+      additionalPrinterColumns:
+        - name: Forks
+          type: integer
+          jsonPath: .spec.replicas
+        - name: Done
+          type: string
+          jsonPath: .status.progress
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A repository, a sandbox policy, a pool of forks and a merge queue.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-validations:
+                - rule: '!(has(self.agent) && has(self.command))'
+                  message: Set agent or command, not both.
+              properties:
+                repository:
+                  description: Where the base comes from.
+                  default: {}
+                  type: object
+                  properties:
+                    url:
+                      description: An https or ssh url. Without one, `roost fleet up` uploads the local repository.
+                      type: string
+                      maxLength: 2048
+                      x-kubernetes-validations:
+                        - rule: self.matches(r'^(https?://[^\s@/]+/\S+|ssh://\w[^\s]*/\S+|\w[\w.-]*@\w[\w.-]*:\S+)$')
+                          message: 'Use an https or ssh url with no password in it. A token goes in a Secret: roost login git'
+                    branch:
+                      description: 'The base branch. Default: the remote''s HEAD, or the branch that was uploaded first.'
+                      type: string
+                      maxLength: 255
+                      pattern: ^[^-\s~^:?*[\\][^\s~^:?*[\\]*$
+                    secretRef:
+                      description: 'A Secret labelled `roost.dev/git`. Default: the one whose `url` is the longest prefix of ours.'
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                replicas:
+                  default: 1
+                  description: Pool forks, which share the queue. `kubectl scale` sets it.
+                  type: integer
+                  minimum: 0
+                  maximum: 1000
+                agent:
+                  description: A ladder of targets, tried in order, or one Preset's name.
+                  minItems: 1
+                  maxItems: 16
+                  type: array
+                  x-kubernetes-validations:
+                    - rule: size(self) == 1 || self.all(rung, rung.matches('^(claude|codex|gemini|grok)([:/@]|$)'))
+                      message: A ladder holds only targets (claude, codex, gemini, grok); a Preset's name stands alone.
+                  items:
+                    type: string
+                    maxLength: 200
+                    x-kubernetes-validations:
+                      - rule: self.matches(r'^((claude|codex|gemini|grok)(:[^:@/\s]+)?(/[a-z]+)?(@[A-Za-z0-9][A-Za-z0-9._-]*(,[A-Za-z0-9][A-Za-z0-9._-]*)*)?|[a-z0-9][a-z0-9.-]*)$')
+                        message: Write a target as provider[:model][/effort][@account], where provider is one of claude, codex, gemini, grok, or name a Preset.
+                command:
+                  description: A program to run instead of an agent. It gets the Task's prompt, verbatim, on standard input.
+                  minItems: 1
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 65536
+                setup:
+                  description: A shell line, run once per pod and again when `setupInputs` change.
+                  type: string
+                  minLength: 1
+                  maxLength: 16384
+                setupInputs:
+                  description: 'Globs, from the repository''s root. Default: the usual manifests and lockfiles, in any folder.'
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 512
+                gate:
+                  description: A shell line that must exit 0 before a change lands.
+                  type: string
+                  minLength: 1
+                  maxLength: 16384
+                sandbox:
+                  description: The pod that each fork runs in.
+                  default: {}
+                  type: object
+                  properties:
+                    image:
+                      description: 'Any image with Node 20 or later and git. Default: the chart''s.'
+                      type: string
+                      minLength: 1
+                      maxLength: 512
+                    imagePullSecrets:
+                      description: Secrets that the kubelet uses to pull the image. They are not mounted.
+                      maxItems: 8
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                    resources:
+                      description: Requests and limits of each sandbox, laid over the chart's.
+                      type: object
+                      properties:
+                        requests:
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-int-or-string: true
+                            pattern: ^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$
+                        limits:
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-int-or-string: true
+                            pattern: ^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$
+                    env:
+                      description: Variables for `setup`, the agent and the gate. The agent can read them, so use test values only.
+                      type: object
+                      maxProperties: 128
+                      x-kubernetes-validations:
+                        - rule: self.all(name, name.matches('^[A-Za-z_][A-Za-z0-9_]*$') && !name.startsWith('ROOST_'))
+                          message: A variable is named with letters, digits and "_", and does not start with ROOST_.
+                      additionalProperties:
+                        type: string
+                        maxLength: 32768
+                    runtimeClassName:
+                      description: A RuntimeClass, such as gVisor or Kata.
+                      type: string
+                      minLength: 1
+                      maxLength: 253
+                landing:
+                  description: The merge queue.
+                  default: {}
+                  type: object
+                  properties:
+                    slots:
+                      default: 1
+                      description: Gate forks. Each line gates one change at a time.
+                      type: integer
+                      minimum: 1
+                      maximum: 32
+                    gateTimeout:
+                      default: 30m
+                      description: A gate that runs longer is red.
+                      type: string
+                      minLength: 2
+                      maxLength: 17
+                      x-kubernetes-validations:
+                        - rule: self.matches(r'^(([0-9]{1,3}h)?([0-9]{1,4}m)?([0-9]{1,6}s)?)$')
+                          message: Write a duration as 45s, 10m or 1h30m.
+                    publish:
+                      default: Never
+                      description: '`Never`: work leaves the cluster only through `roost merge`.'
+                      type: string
+                      enum:
+                        - Never
+                idleTimeout:
+                  default: 10m
+                  description: A fork with no work for this long gives up its pod until work comes.
+                  type: string
+                  minLength: 2
+                  maxLength: 17
+                  x-kubernetes-validations:
+                    - rule: self.matches(r'^(([0-9]{1,3}h)?([0-9]{1,4}m)?([0-9]{1,6}s)?)$')
+                      message: Write a duration as 45s, 10m or 1h30m.
+                suspend:
+                  description: Start no more attempts; running ones finish and land. `roost fleet pause`.
+                  type: boolean
+                stopped:
+                  description: Checkpoint running attempts and remove every pod. `roost fleet down`.
+                  type: boolean
+            status:
+              type: object
+              required:
+                - observedGeneration
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes; -1 until the operator has seen it.
+                conditions:
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  description: '`Ready` is always there. `Reconciling` appears while Roost is at work, `Stalled` when it needs a person.'
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                      - observedGeneration
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - Ready
+                          - Reconciling
+                          - Stalled
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                replicas:
+                  description: Pool forks that exist.
+                  type: integer
+                selector:
+                  description: Selects the pool's pods, for autoscalers.
+                  type: string
+                tasks:
+                  description: How many Tasks are in each phase.
+                  type: object
+                  additionalProperties:
+                    type: integer
+                progress:
+                  description: Tasks that are done, out of all.
+                  type: string
+                base:
+                  description: The base that the store holds.
+                  type: object
+                  required:
+                    - branch
+                    - commit
+                  properties:
+                    branch:
+                      type: string
+                    commit:
+                      type: string
+                hidden:
+                  description: The first 20 paths of the base that sandboxes do not see.
+                  type: array
+                  items:
+                    type: string
+                store:
+                  description: Identifies the store, so that a lost volume is noticed.
+                  type: string
+                operator:
+                  description: Where the CLI finds the operator that serves this Fleet.
+                  type: object
+                  required:
+                    - namespace
+                    - pod
+                    - port
+                  properties:
+                    namespace:
+                      type: string
+                    pod:
+                      type: string
+                    port:
+                      type: integer
+              default:
+                observedGeneration: -1
+          x-kubernetes-validations:
+            - rule: size(self.metadata.name) <= 48 && self.metadata.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?$')
+              message: Name a Fleet with at most 48 lower-case letters, digits and "-".

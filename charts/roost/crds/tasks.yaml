@@ -1,0 +1,277 @@
+# Generated from crds/ by `make generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: tasks.roost.dev
+spec:
+  group: roost.dev
+  scope: Namespaced
+  names:
+    kind: Task
+    plural: tasks
+    singular: task
+    listKind: TaskList
+    categories:
+      - roost
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Fleet
+          type: string
+          jsonPath: .spec.fleet
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Attempts
+          type: integer
+          jsonPath: .status.attempts
+        - name: Fork
+          type: string
+          jsonPath: .status.fork
+          priority: 1
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      selectableFields:
+        - jsonPath: .spec.fleet
+        - jsonPath: .status.phase
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One piece of work, which lands as one commit.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - fleet
+                - prompt
+              x-kubernetes-validations:
+                - rule: self.?fleet == oldSelf.?fleet
+                  message: 'fleet cannot change: create another Task.'
+                - rule: self.?id == oldSelf.?id
+                  message: 'id cannot change: create another Task.'
+                - rule: self.?fork == oldSelf.?fork
+                  message: 'fork cannot change: delete the Task and create it again.'
+                - rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)'
+                  message: 'cancel cannot be undone: delete the Task and create it again, and use suspend for a pause.'
+              properties:
+                fleet:
+                  type: string
+                  maxLength: 48
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  description: The Fleet, in the same namespace.
+                prompt:
+                  type: string
+                  minLength: 1
+                  maxLength: 524288
+                  description: What to do, in 256 KiB at most. It is also the `task.md` of the Task's folder.
+                  x-kubernetes-validations:
+                    - rule: size(bytes(self)) <= 262144
+                      message: 'A prompt may be 256 KiB at most: commit the long part, and name its file in the prompt.'
+                id:
+                  description: 'What people, `dependsOn` and the commit''s trailer call it. Default: the object''s name.'
+                  type: string
+                  minLength: 1
+                  maxLength: 255
+                  x-kubernetes-validations:
+                    - rule: self.matches(r'^([^\x00-\x1f\x7f/]+)$')
+                      message: An id is one line, with no "/".
+                title:
+                  description: 'Default: the prompt''s first line.'
+                  type: string
+                  maxLength: 500
+                files:
+                  description: Other text files for the Task's folder, by name.
+                  type: object
+                  maxProperties: 16
+                  x-kubernetes-validations:
+                    - rule: self.all(name, name.matches('^[A-Za-z0-9_][A-Za-z0-9._ -]{0,99}$') && name != 'task.md')
+                      message: Name each file without a folder, such as spec.md. The prompt is task.md.
+                  additionalProperties:
+                    type: string
+                    maxLength: 65536
+                fork:
+                  description: 'The id of a named Fork, which runs it and on whose line it lands. Default: the pool.'
+                  type: string
+                  minLength: 1
+                  maxLength: 255
+                  x-kubernetes-validations:
+                    - rule: self.matches(r'^([^\x00-\x1f\x7f/]+)$')
+                      message: An id is one line, with no "/".
+                agent:
+                  description: Overrides the Fork's and the Fleet's agent or command.
+                  minItems: 1
+                  maxItems: 16
+                  type: array
+                  x-kubernetes-validations:
+                    - rule: size(self) == 1 || self.all(rung, rung.matches('^(claude|codex|gemini|grok)([:/@]|$)'))
+                      message: A ladder holds only targets (claude, codex, gemini, grok); a Preset's name stands alone.
+                  items:
+                    type: string
+                    maxLength: 200
+                    x-kubernetes-validations:
+                      - rule: self.matches(r'^((claude|codex|gemini|grok)(:[^:@/\s]+)?(/[a-z]+)?(@[A-Za-z0-9][A-Za-z0-9._-]*(,[A-Za-z0-9][A-Za-z0-9._-]*)*)?|[a-z0-9][a-z0-9.-]*)$')
+                        message: Write a target as provider[:model][/effort][@account], where provider is one of claude, codex, gemini, grok, or name a Preset.
+                dependsOn:
+                  description: Ids of Tasks whose changes must be in this Task's line first.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 255
+                    x-kubernetes-validations:
+                      - rule: self.matches(r'^([^\x00-\x1f\x7f/]+)$')
+                        message: An id is one line, with no "/".
+                priority:
+                  default: 0
+                  description: Higher goes first; then older; then by id.
+                  type: integer
+                  minimum: -1000000
+                  maximum: 1000000
+                attempts:
+                  default: 3
+                  description: Charged attempts before it fails. Raise it to try again.
+                  type: integer
+                  minimum: 1
+                  maximum: 100
+                timeout:
+                  default: 2h
+                  description: The longest that one attempt may run.
+                  type: string
+                  minLength: 2
+                  maxLength: 17
+                  x-kubernetes-validations:
+                    - rule: self.matches(r'^(([0-9]{1,3}h)?([0-9]{1,4}m)?([0-9]{1,6}s)?)$')
+                      message: Write a duration as 45s, 10m or 1h30m.
+                suspend:
+                  description: Checkpoint and stop it, at no charge, until this is unset.
+                  type: boolean
+                cancel:
+                  description: Stop it for good. A change that has not landed never will.
+                  type: boolean
+            status:
+              type: object
+              required:
+                - observedGeneration
+              properties:
+                observedGeneration:
+                  type: integer
+                  description: The generation that this status describes; -1 until the operator has seen it.
+                conditions:
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  description: '`Ready` is always there. `Reconciling` appears while Roost is at work, `Stalled` when it needs a person.'
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                      - observedGeneration
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - Ready
+                          - Reconciling
+                          - Stalled
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                phase:
+                  description: '`Done` means landed on its line.'
+                  type: string
+                  enum:
+                    - Pending
+                    - Running
+                    - Waiting
+                    - Landing
+                    - Done
+                    - Failed
+                    - Cancelled
+                attempts:
+                  description: Charged attempts, with the current one. Lost pods and rate limits are free.
+                  type: integer
+                launches:
+                  description: Every start, charged or not. Only the latest may report a result.
+                  type: integer
+                fork:
+                  description: The id of the fork of the latest attempt.
+                  type: string
+                agent:
+                  description: The target of the latest attempt, or `command`.
+                  type: string
+                startedAt:
+                  description: When the latest attempt started.
+                  type: string
+                  format: date-time
+                landedAt:
+                  description: When it landed.
+                  type: string
+                  format: date-time
+                merged:
+                  description: Whether the base has it. Until then, a `Done` Task is ready to merge.
+                  type: boolean
+                history:
+                  description: Why each of the last ten launches that did not land ended.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - launch
+                      - reason
+                      - message
+                      - charged
+                      - at
+                    properties:
+                      launch:
+                        type: integer
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      charged:
+                        type: boolean
+                      at:
+                        type: string
+                        format: date-time
+              default:
+                observedGeneration: -1

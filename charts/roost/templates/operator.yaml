@@ -1,0 +1,50 @@
+{{- $operator := list $ "operator" }}
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  {{- include "roost.metadata" $operator | nindent 2 }}
+spec:
+  # One writer owns the store, so there is nothing to elect.
+  replicas: 1
+  serviceName: {{ include "roost.fullname" . }}-operator
+  # Unlike the default, this lets an upgrade replace a pod that never became ready.
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels:
+      {{- include "roost.selector" $operator | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "roost.labels" $operator | nindent 8 }}
+    spec:
+      {{- include "roost.pod" $operator | nindent 6 }}
+      terminationGracePeriodSeconds: 10
+      containers:
+        - {{- include "roost.container" $operator | nindent 10 }}
+          env:
+            {{- include "roost.env" . | nindent 12 }}
+            - { name: ROOST_STORE, value: /store }
+            - { name: ROOST_GATEWAY_SERVICE, value: {{ include "roost.fullname" . }}-gateway }
+            - { name: ROOST_IMAGE, value: {{ include "roost.image" . | quote }} }
+            - { name: ROOST_PULL_POLICY, value: {{ .Values.image.pullPolicy }} }
+            - { name: ROOST_SANDBOX, value: {{ toJson .Values.sandbox | quote }} }
+            - { name: ROOST_POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
+            - { name: ROOST_POD_NAMESPACE, valueFrom: { fieldRef: { fieldPath: metadata.namespace } } }
+          volumeMounts:
+            - { name: store, mountPath: /store }
+            - { name: tmp, mountPath: /tmp }
+      volumes:
+        # In memory, since an ssh key lies here during a fetch.
+        - { name: tmp, emptyDir: { medium: Memory, sizeLimit: 64Mi } }
+  volumeClaimTemplates:
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata:
+        name: store
+      spec:
+        accessModes: [ReadWriteOnce]
+        {{- with .Values.store.storageClassName }}
+        storageClassName: {{ . | quote }}
+        {{- end }}
+        resources:
+          requests: { storage: {{ .Values.store.size }} }

@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { agent, commonStatus, duration, withRules, type Resource } from './common.ts';
+
+const shellLine = z.string().min(1).max(16_384);
+
+const repository = z.strictObject({
+  url: withRules(z.string().max(2048), {
+    rule: String.raw`self.matches(r'^(https?://[^\s@/]+/\S+|ssh://\w[^\s]*/\S+|\w[\w.-]*@\w[\w.-]*:\S+)$')`,
+    holds: (url) => /^(https?:\/\/[^\s@/]+\/\S+|ssh:\/\/\w[^\s]*\/\S+|\w[\w.-]*@\w[\w.-]*:\S+)$/.test(url),
+    message: 'Use an https or ssh url with no password in it. A token goes in a Secret: roost login git',
+  })
+    .optional()
+    .describe('An https or ssh url. Without one, `roost fleet up` uploads the local repository.'),
+  branch: z
+    .string()
+    .max(255)
+    .regex(/^[^-\s~^:?*[\\][^\s~^:?*[\\]*$/, 'This is not a name that git allows for a branch.')
+    .optional()
+    .describe("The base branch. Default: the remote's HEAD, or the branch that was uploaded first."),
+  secretRef: z
+    .strictObject({ name: z.string().min(1).max(253) })
+    .optional()
+    .describe('A Secret labelled `roost.dev/git`. Default: the one whose `url` is the longest prefix of ours.'),
+});
+
+const quantities = z
+  .record(
+    z.string().max(253),
+    z
+      .union([z.int().min(0), z.string().regex(/^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$/)], 'Write 2, 500m or 4Gi.')
+      .meta({ 'x-kubernetes-int-or-string': true, pattern: String.raw`^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$` }),
+  )
+  .optional();
+
+const sandbox = z.strictObject({
+  image: z
+    .string()
+    .min(1)
+    .max(512)
+    .optional()
+    .describe("Any image with Node 20 or later and git. Default: the chart's."),
+  imagePullSecrets: z
+    .array(z.strictObject({ name: z.string().min(1).max(253) }))
+    .max(8)
+    .optional()
+    .describe('Secrets that the kubelet uses to pull the image. They are not mounted.'),
+  resources: z
+    .strictObject({ requests: quantities, limits: quantities })
+    .optional()
+    .describe("Requests and limits of each sandbox, laid over the chart's."),
+  env: withRules(z.record(z.string(), z.string().max(32_768)).meta({ maxProperties: 128 }), {
+    rule: "self.all(name, name.matches('^[A-Za-z_][A-Za-z0-9_]*$') && !name.startsWith('ROOST_'))",
+    holds: (env) => Object.keys(env).every((name) => /^(?!ROOST_)[A-Za-z_]\w*$/.test(name)),
+    message: 'A variable is named with letters, digits and "_", and does not start with ROOST_.',
+  })
+    .optional()
+    .describe('Variables for `setup`, the agent and the gate. The agent can read them, so use test values only.'),
+  runtimeClassName: z.string().min(1).max(253).optional().describe('A RuntimeClass, such as gVisor or Kata.'),
+});
+
+const landing = z.strictObject({
+  slots: z.int().min(1).max(32).default(1).describe('Gate forks. Each line gates one change at a time.'),
+  gateTimeout: duration.default('30m').describe('A gate that runs longer is red.'),
+  publish: z.enum(['Never']).default('Never').describe('`Never`: work leaves the cluster only through `roost merge`.'),
+});
+
+/** The fields alone, for files that may give only some of them. */
+export const fleetFields = z.strictObject({
+  repository: repository.prefault({}).describe('Where the base comes from.'),
+  replicas: z.int().min(0).max(1000).default(1).describe('Pool forks, which share the queue. `kubectl scale` sets it.'),
+  agent: agent.optional().describe("A ladder of targets, tried in order, or one Preset's name."),
+  command: z
+    .array(z.string().max(65_536))
+    .min(1)
+    .max(256)
+    .optional()
+    .describe("A program to run instead of an agent. It gets the Task's prompt, verbatim, on standard input."),
+  setup: shellLine.optional().describe('A shell line, run once per pod and again when `setupInputs` change.'),
+  setupInputs: z
+    .array(z.string().min(1).max(512))
+    .max(64)
+    .optional()
+    .describe("Globs, from the repository's root. Default: the usual manifests and lockfiles, in any folder."),
+  gate: shellLine.optional().describe('A shell line that must exit 0 before a change lands.'),
+  sandbox: sandbox.prefault({}).describe('The pod that each fork runs in.'),
+  landing: landing.prefault({}).describe('The merge queue.'),
+  idleTimeout: duration.default('10m').describe('A fork with no work for this long gives up its pod until work comes.'),
+  suspend: z
+    .boolean()
+    .optional()
+    .describe('Start no more attempts; running ones finish and land. `roost fleet pause`.'),
+  stopped: z.boolean().optional().describe('Checkpoint running attempts and remove every pod. `roost fleet down`.'),
+});
+
+export const fleetSpec = withRules(fleetFields, {
+  rule: '!(has(self.agent) && has(self.command))',
+  holds: (spec) => !(spec.agent && spec.command),
+  message: 'Set agent or command, not both.',
+});
+
+export const fleetStatus = commonStatus.extend({
+  replicas: z.int().optional().describe('Pool forks that exist.'),
+  selector: z.string().optional().describe("Selects the pool's pods, for autoscalers."),
+  tasks: z.record(z.string(), z.int()).optional().describe('How many Tasks are in each phase.'),
+  progress: z.string().optional().describe('Tasks that are done, out of all.'),
+  base: z.object({ branch: z.string(), commit: z.string() }).optional().describe('The base that the store holds.'),
+  hidden: z.array(z.string()).optional().describe('The first 20 paths of the base that sandboxes do not see.'),
+  store: z.string().optional().describe('Identifies the store, so that a lost volume is noticed.'),
+  operator: z
+    .object({ namespace: z.string(), pod: z.string(), port: z.int() })
+    .optional()
+    .describe('Where the CLI finds the operator that serves this Fleet.'),
+});
+
+export type FleetSpec = z.infer<typeof fleetSpec>;
+export type FleetStatus = z.infer<typeof fleetStatus>;
+export type Fleet = Resource<FleetSpec, FleetStatus>;

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { agent, commonStatus, fleetName, frozen, id, withRules, type Resource } from './common.ts';
+
+export const forkSpec = withRules(
+  z.strictObject({
+    fleet: fleetName,
+    id: id.optional().describe("What people and `Task.spec.fork` call it. Default: the object's name."),
+    role: z
+      .enum(['Named', 'Pool', 'Gate'])
+      .default('Named')
+      .describe('A `Named` fork has its own line, and takes only Tasks pinned to it. The Fleet makes the others.'),
+    agent: agent.optional().describe("Overrides the Fleet's agent for Tasks that run here."),
+    suspend: z.boolean().optional().describe('Checkpoint the running attempt and remove the pod.'),
+  }),
+  frozen('fleet', 'create another Fork.'),
+  frozen('id', 'create another Fork.'),
+  frozen('role', 'create another Fork.'),
+);
+
+export const forkStatus = commonStatus.extend({
+  phase: z.enum(['Starting', 'Idle', 'Busy', 'Asleep', 'Stopped', 'Broken']).optional().describe('A summary.'),
+  task: z.string().optional().describe('The id of the Task that it works on or gates. It may lag by a second.'),
+});
+
+export type ForkSpec = z.infer<typeof forkSpec>;
+export type ForkStatus = z.infer<typeof forkStatus>;
+export type Fork = Resource<ForkSpec, ForkStatus>;

@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+
+export const GROUP = 'roost.dev';
+export const VERSION = 'v1alpha1';
+export const API_VERSION = `${GROUP}/${VERSION}`;
+
+export const LABELS = {
+  fleet: `${GROUP}/fleet`,
+  fork: `${GROUP}/fork`,
+  role: `${GROUP}/role`,
+  /** On an account's Secret, whose keys are `apiKey` and, optionally, `baseUrl`. */
+  provider: `${GROUP}/provider`,
+  account: `${GROUP}/account`,
+  /** On a git Secret, whose keys are `url` (a prefix) and `token` (with `username`) or `sshKey` (with `knownHosts`). */
+  git: `${GROUP}/git`,
+} as const;
+
+/** The operator makes these in each namespace that has a Fleet. None of them is bound to any role. */
+export const SERVICE_ACCOUNTS = { sandbox: 'roost-sandbox', viewer: 'roost-viewer', driver: 'roost-driver' } as const;
+export const AUDIENCES = { gateway: 'roost-gateway', operator: 'roost-operator' } as const;
+
+/** Names become label values and pod names, so they are DNS labels. A Fleet's leaves room for "-pool-9999". */
+export const NAME_LIMIT = 63;
+export const FLEET_NAME_LIMIT = 48;
+export const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
+/** An object name for any text. Text that is not already a name gets a hash, so that two texts never share one. */
+export function deriveName(text: string, limit = NAME_LIMIT): string {
+  if (text.length <= limit && DNS_LABEL.test(text)) return text;
+  const hash = createHash('sha256').update(text).digest('hex').slice(0, 10);
+  const words = text.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const stem = words
+    .join('-')
+    .slice(0, limit - hash.length - 1)
+    .replace(/-$/, '');
+  return stem ? `${stem}-${hash}` : hash;
+}
+
+/** The name of a Fleet's Task, Fork or Preset. The dot keeps Fleet "a" with "b-c" apart from Fleet "a-b" with "c". */
+export function childName(fleet: string, id: string): string {
+  return `${fleet}.${deriveName(id, Math.max(11, NAME_LIMIT - fleet.length - 1))}`;
+}
+
+/** What people call a Task or a Fork. */
+export function idOf(object: { metadata: { name: string }; spec: { id?: string } }): string {
+  return object.spec.id ?? object.metadata.name;
+}

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { commonStatus, targets, withRules, type Resource } from './common.ts';
+
+const instructions = z.string().max(65_536).optional();
+
+const role = z.strictObject({
+  mode: z.enum(['native', 'consult', 'delegate']).describe('How the lead calls on it.'),
+  agent: targets.describe('A ladder of targets.'),
+  when: z.array(z.string().max(500)).max(32).optional().describe('Hints for the lead on when to call on it.'),
+  prompt: instructions.describe("The role's instructions."),
+  subagent: z.string().max(100).optional().describe('An existing subagent, for a native role.'),
+});
+
+export const presetSpec = z.strictObject({
+  lead: z
+    .strictObject({
+      agent: targets.describe('A ladder of targets, tried in order.'),
+      prompt: instructions.describe("Added to the lead's instructions."),
+    })
+    .describe('The agent that works on the Task.'),
+  roles: withRules(z.record(z.string(), role).meta({ maxProperties: 16 }), {
+    rule: "self.all(name, name.matches('^[a-z][a-z0-9-]*$'))",
+    holds: (roles) => Object.keys(roles).every((name) => /^[a-z][a-z0-9-]*$/.test(name)),
+    message: 'A role is named with lower-case letters, digits and "-", starting with a letter.',
+  })
+    .optional()
+    .describe("The lead's helpers, by name. They are checked and stored, but only the lead runs."),
+});
+
+export const presetStatus = commonStatus;
+
+export type PresetSpec = z.infer<typeof presetSpec>;
+export type Preset = Resource<PresetSpec, z.infer<typeof presetStatus>>;

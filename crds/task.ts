@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import {
+  agent,
+  commonStatus,
+  duration,
+  fleetName,
+  frozen,
+  id,
+  prompt,
+  time,
+  withRules,
+  type Resource,
+} from './common.ts';
+
+export const TASK_FILE_LIMITS = { count: 16, characters: 64 * 1024 };
+export const TASK_FILE_NAME = /^[A-Za-z0-9_][A-Za-z0-9._ -]{0,99}$/;
+
+const files = withRules(
+  z.record(z.string(), z.string().max(TASK_FILE_LIMITS.characters)).meta({ maxProperties: TASK_FILE_LIMITS.count }),
+  {
+    rule: `self.all(name, name.matches('${TASK_FILE_NAME.source}') && name != 'task.md')`,
+    holds: (texts) => Object.keys(texts).every((name) => TASK_FILE_NAME.test(name) && name !== 'task.md'),
+    message: 'Name each file without a folder, such as spec.md. The prompt is task.md.',
+  },
+);
+
+export const taskSpec = withRules(
+  z.strictObject({
+    fleet: fleetName,
+    prompt: prompt.describe("What to do, in 256 KiB at most. It is also the `task.md` of the Task's folder."),
+    id: id
+      .optional()
+      .describe("What people, `dependsOn` and the commit's trailer call it. Default: the object's name."),
+    title: z.string().max(500).optional().describe("Default: the prompt's first line."),
+    files: files.optional().describe("Other text files for the Task's folder, by name."),
+    fork: id
+      .optional()
+      .describe('The id of a named Fork, which runs it and on whose line it lands. Default: the pool.'),
+    agent: agent.optional().describe("Overrides the Fork's and the Fleet's agent or command."),
+    dependsOn: z
+      .array(id)
+      .max(100)
+      .optional()
+      .describe("Ids of Tasks whose changes must be in this Task's line first."),
+    priority: z.int().min(-1_000_000).max(1_000_000).default(0).describe('Higher goes first; then older; then by id.'),
+    attempts: z.int().min(1).max(100).default(3).describe('Charged attempts before it fails. Raise it to try again.'),
+    timeout: duration.default('2h').describe('The longest that one attempt may run.'),
+    suspend: z.boolean().optional().describe('Checkpoint and stop it, at no charge, until this is unset.'),
+    cancel: z.boolean().optional().describe('Stop it for good. A change that has not landed never will.'),
+  }),
+  frozen('fleet', 'create another Task.'),
+  frozen('id', 'create another Task.'),
+  frozen('fork', 'delete the Task and create it again.'),
+  {
+    rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)',
+    message: 'cancel cannot be undone: delete the Task and create it again, and use suspend for a pause.',
+  },
+);
+
+export const PHASES = ['Pending', 'Running', 'Waiting', 'Landing', 'Done', 'Failed', 'Cancelled'] as const;
+export type Phase = (typeof PHASES)[number];
+
+export const taskStatus = commonStatus.extend({
+  phase: z.enum(PHASES).optional().describe('`Done` means landed on its line.'),
+  attempts: z.int().optional().describe('Charged attempts, with the current one. Lost pods and rate limits are free.'),
+  launches: z.int().optional().describe('Every start, charged or not. Only the latest may report a result.'),
+  fork: z.string().optional().describe('The id of the fork of the latest attempt.'),
+  agent: z.string().optional().describe('The target of the latest attempt, or `command`.'),
+  startedAt: time.optional().describe('When the latest attempt started.'),
+  landedAt: time.optional().describe('When it landed.'),
+  merged: z.boolean().optional().describe('Whether the base has it. Until then, a `Done` Task is ready to merge.'),
+  history: z
+    .array(z.object({ launch: z.int(), reason: z.string(), message: z.string(), charged: z.boolean(), at: time }))
+    .optional()
+    .describe('Why each of the last ten launches that did not land ended.'),
+});
+
+export type TaskSpec = z.infer<typeof taskSpec>;
+export type TaskStatus = z.infer<typeof taskStatus>;
+export type Task = Resource<TaskSpec, TaskStatus>;

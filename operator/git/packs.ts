@@ -1,0 +1,41 @@
+import { PassThrough, type Readable } from 'node:stream';
+import type { Git, GitOptions } from './git.ts';
+
+/** Everything that `wants` need and that a holder of the commits `haves` lacks. Unknown `haves` are an error. */
+export interface Wanted {
+  wants: readonly string[];
+  haves: readonly string[];
+}
+
+/** A pack of fewer objects is stored as loose ones, as git's own fetch does. */
+const UNPACK_LIMIT = 100;
+
+function pack(git: Git, { wants, haves }: Wanted, options: GitOptions) {
+  // A bare tree in `wants` has no parent to compare with, so the trees that the other side has are named too.
+  const input = [...wants, ...haves.flatMap((have) => [`^${have}`, `^${have}^{tree}`]), ''].join('\n');
+  return git.run(['pack-objects', '--quiet', '--revs', '--stdout', '--delta-base-offset'], { ...options, input });
+}
+
+/** Throws `OutputTooLarge` past `maxBytes`. */
+export async function packBytes(git: Git, wanted: Wanted, maxBytes: number): Promise<Buffer> {
+  return (await pack(git, wanted, { maxBytes })).stdout;
+}
+
+/** A pack of any size. If git fails, the pack is cut short, which its reader notices by the checksum. */
+export function packStream(git: Git, wanted: Wanted): Readable {
+  const output = new PassThrough();
+  pack(git, wanted, { output }).catch((error: Error) => output.destroy(error));
+  return output;
+}
+
+/** With `untrusted`, malformed objects and dangling links are refused. */
+export async function receivePack(git: Git, input: Buffer | Readable, { untrusted = false } = {}): Promise<void> {
+  const objects = Buffer.isBuffer(input) && input.length >= 12 ? input.readUInt32BE(8) : Infinity;
+  if (objects === 0) return;
+  const command = objects < UNPACK_LIMIT ? ['unpack-objects', '-q'] : ['index-pack', '--stdin'];
+  await git.run(untrusted ? [...command, '--strict'] : command, { input });
+}
+
+export function copyObjects(from: Git, to: Git, wanted: Wanted): Promise<void> {
+  return receivePack(to, packStream(from, wanted));
+}

@@ -1,0 +1,103 @@
+import type { KubeConfig } from '@kubernetes/client-node';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  query?: Record<string, string | undefined>;
+  body?: unknown;
+  contentType?: string;
+  accept?: string;
+  /** Default: 30 seconds. */
+  signal?: AbortSignal;
+}
+
+export class ApiError extends Error {
+  readonly code: number;
+
+  constructor(code: number, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** For `.catch()`: these statuses are `undefined`, and every other error is still an error. */
+export function ifStatus(...codes: number[]) {
+  return (error: unknown): undefined => {
+    if (error instanceof ApiError && codes.includes(error.code)) return undefined;
+    throw error;
+  };
+}
+
+const CREDENTIALS_KEPT_MS = 10_000;
+const THROTTLED_RETRIES = 5;
+
+/**
+ * Plain JSON to the API server, over kept connections. The library gives only the credentials: its own
+ * calls shake hands each time, and drop fields that its models do not know.
+ */
+export class Transport {
+  readonly #config: KubeConfig;
+  readonly #agent = new https.Agent({ keepAlive: true, noDelay: true });
+  #credentials: { until: number; options: Promise<https.RequestOptions> } | undefined;
+
+  constructor(config: KubeConfig) {
+    this.#config = config;
+  }
+
+  /** The body of a successful response, unread. */
+  async open(path: string, call: Call = {}): Promise<IncomingMessage> {
+    for (let retries = 0; ; retries++) {
+      const response = await this.#send(path, call);
+      const code = response.statusCode ?? 0;
+      if (code < 300) return response;
+      const body = await text(response);
+      if (code === 401) this.#credentials = undefined;
+      if (code !== 429 || retries === THROTTLED_RETRIES) {
+        const isStatus = response.headers['content-type']?.startsWith('application/json');
+        throw new ApiError(code, isStatus ? (JSON.parse(body) as { message: string }).message : body.trim());
+      }
+      await sleep(1000 * (Number(response.headers['retry-after']) || 1), undefined, { signal: call.signal });
+    }
+  }
+
+  async json<T>(path: string, call: Call = {}): Promise<T> {
+    return JSON.parse(await text(await this.open(path, call))) as T;
+  }
+
+  async #send(path: string, { method = 'GET', query = {}, body, contentType, accept, signal }: Call) {
+    const options = await this.#options();
+    const url = new URL(this.#config.getCurrentCluster()!.server.replace(/\/$/, '') + path);
+    for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+    const headers = {
+      ...options.headers,
+      accept: accept ?? 'application/json',
+      'content-type': contentType ?? 'application/json',
+      'user-agent': 'roost',
+    };
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      const request = (url.protocol === 'http:' ? http : https).request(url, { ...options, method, headers, signal });
+      if (!signal) request.setTimeout(30_000, () => request.destroy(new Error('The API server did not answer.')));
+      request.on('response', resolve).on('error', reject);
+      request.end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+
+  // The library reads files on every call, so its answer is kept for a moment.
+  #options(): Promise<https.RequestOptions> {
+    if (!this.#credentials || this.#credentials.until < Date.now()) {
+      this.#credentials = { until: Date.now() + CREDENTIALS_KEPT_MS, options: this.#readOptions() };
+    }
+    return this.#credentials.options;
+  }
+
+  async #readOptions(): Promise<https.RequestOptions> {
+    const options: https.RequestOptions = {};
+    await this.#config.applyToHTTPSOptions(options);
+    const { server, proxyUrl } = this.#config.getCurrentCluster()!;
+    // Our agent keeps its sockets apart by certificate, so a renewed one takes effect.
+    return proxyUrl || server.startsWith('http:') ? options : { ...options, agent: this.#agent };
+  }
+}

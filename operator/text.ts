@@ -1,0 +1,25 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Text from an agent or a repository, with nothing left in it that a terminal would obey. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+/** Plain text on one line, of at most `limit` characters. */
+export function oneLine(text: string, limit = 200): string {
+  const line = plainText(text.slice(0, limit * 8))
+    .replaceAll(/\s+/g, ' ')
+    .trim();
+  return line.length <= limit ? line : `${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+export function lastLine(text: string): string {
+  const trimmed = text.trimEnd();
+  return oneLine(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
+}
+
+/** "a, b, c and 4 more". */
+export function someOf(items: readonly string[], shown = 3): string {
+  const listed = items.slice(0, shown).join(', ');
+  return items.length > shown ? `${listed} and ${items.length - shown} more` : listed;
+}
