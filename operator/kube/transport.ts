@@ -31,6 +31,13 @@ export function ifStatus(...codes: number[]) {
   };
 }
 
+export async function errorOf(response: IncomingMessage): Promise<ApiError> {
+  const body = await text(response);
+  const isStatus = response.headers['content-type']?.startsWith('application/json');
+  const message = isStatus ? (JSON.parse(body) as { message: string }).message : body.trim();
+  return new ApiError(response.statusCode ?? 0, message);
+}
+
 const CREDENTIALS_KEPT_MS = 10_000;
 const THROTTLED_RETRIES = 5;
 
@@ -53,12 +60,9 @@ export class Transport {
       const response = await this.#send(path, call);
       const code = response.statusCode ?? 0;
       if (code < 300) return response;
-      const body = await text(response);
+      const error = await errorOf(response);
       if (code === 401) this.#credentials = undefined;
-      if (code !== 429 || retries === THROTTLED_RETRIES) {
-        const isStatus = response.headers['content-type']?.startsWith('application/json');
-        throw new ApiError(code, isStatus ? (JSON.parse(body) as { message: string }).message : body.trim());
-      }
+      if (code !== 429 || retries === THROTTLED_RETRIES) throw error;
       await sleep(1000 * (Number(response.headers['retry-after']) || 1), undefined, { signal: call.signal });
     }
   }
@@ -67,10 +71,16 @@ export class Transport {
     return JSON.parse(await text(await this.open(path, call))) as T;
   }
 
-  async #send(path: string, { method = 'GET', query = {}, body, contentType, accept, signal }: Call) {
+  /** Where a request goes, and its credentials. */
+  async address(path: string, query: Call['query'] = {}) {
     const options = await this.#options();
     const url = new URL(this.#config.getCurrentCluster()!.server.replace(/\/$/, '') + path);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
+    return { url, options };
+  }
+
+  async #send(path: string, { method = 'GET', query, body, contentType, accept, signal }: Call) {
+    const { url, options } = await this.address(path, query);
     const headers = {
       ...options.headers,
       accept: accept ?? 'application/json',
