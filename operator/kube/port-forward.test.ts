@@ -25,9 +25,9 @@ async function apiServer(onConnection, verifyClient?) {
 }
 
 test('carries bytes both ways through loopback, and hangs up when the client does', async () => {
-  let closed;
+  const closed = [];
   const kube = await apiServer((socket) => {
-    closed = once(socket, 'close');
+    closed.push(once(socket, 'close'));
     socket.on('message', (message) => socket.send(message));
   });
   const forward = await forwardPort(kube, target);
@@ -38,7 +38,7 @@ test('carries bytes both ways through loopback, and hangs up when the client doe
   expect(String(await once(client, 'data'))).toBe('hello');
   expect(hostname).toBe('127.0.0.1');
   client.end();
-  await closed;
+  await Promise.all(closed);
 });
 
 test("reports the server's refusal, and the error channel", async () => {

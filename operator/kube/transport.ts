@@ -82,7 +82,7 @@ export class Transport {
   async #send(path: string, { method = 'GET', query, body, contentType, accept, signal }: Call) {
     const { url, options } = await this.address(path, query);
     const headers = {
-      ...options.headers,
+      ...(options.headers as http.OutgoingHttpHeaders),
       accept: accept ?? 'application/json',
       'content-type': contentType ?? 'application/json',
       'user-agent': 'roost',
