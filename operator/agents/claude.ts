@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import { oneLine } from '../text.ts';
+import type { Agent, Ending, Invocation, Launch } from './agent.ts';
+import { at, failed, jsonTranscript, keyRefused, limited, listAt, prose, textAt } from './events.ts';
+import { toolCall, toolResult, type Reading } from './events.ts';
+
+function invocation({ target, instructions, stateDir, modelUrl, tokenFile }: Launch): Invocation {
+  const settingsFile = join(stateDir, 'roost-settings.json');
+  const instructionsFile = join(stateDir, 'instructions.md');
+  const settings = {
+    apiKeyHelper: `cat '${tokenFile.replaceAll("'", String.raw`'\''`)}'`,
+    // Given as a flag's settings, this outranks a base url in the repository's own.
+    env: { ANTHROPIC_BASE_URL: modelUrl },
+    // By default a CLAUDE.md hides AGENTS.md.
+    pluginConfigs: { 'agents-md@builtin': { options: { instructionFiles: 'claude-md-and-agents-md' } } },
+  };
+  return {
+    argv: [
+      'claude',
+      '--print',
+      '--output-format=stream-json',
+      '--verbose',
+      '--dangerously-skip-permissions',
+      '--no-session-persistence',
+      `--settings=${settingsFile}`,
+      `--append-system-prompt-file=${instructionsFile}`,
+      // With no model named, it answers some refusals by moving to older models.
+      `--model=${target.model ?? 'default'}`,
+      ...(target.effort ? [`--effort=${target.effort}`] : []),
+    ],
+    env: {
+      CLAUDE_CONFIG_DIR: stateDir,
+      ANTHROPIC_BASE_URL: modelUrl,
+      CLAUDE_CODE_API_KEY_HELPER_TTL_MS: '30000',
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    },
+    files: { [settingsFile]: JSON.stringify(settings), [instructionsFile]: instructions },
+  };
+}
+
+const SUBJECT_FIELDS = ['command', 'file_path', 'pattern', 'url', 'query', 'description'];
+
+function showAssistantBlock(block: unknown): string {
+  if (at(block, 'type') === 'text') return prose(textAt(block, 'text'));
+  if (at(block, 'type') !== 'tool_use') return '';
+  const subject = SUBJECT_FIELDS.map((field) => textAt(block, 'input', field)).find(Boolean);
+  return toolCall(textAt(block, 'name'), subject ?? '');
+}
+
+function showUserBlock(block: unknown): string {
+  if (at(block, 'type') !== 'tool_result') return '';
+  const parts = listAt(block, 'content').map((part) => textAt(part, 'text'));
+  return toolResult(textAt(block, 'content') || parts.join('\n'));
+}
+
+function showRetry(event: object): string {
+  const status = at(event, 'error_status');
+  return oneLine(`Retrying a model call (${typeof status === 'number' ? status : 'no answer'}).`);
+}
+
+/** The gateway writes the time into its message, which is all of a 429 that Claude Code passes on. */
+function resetIn(message: string): number {
+  return Date.parse(/resets at ([\d-]{10}T[\d:.]+Z)/.exec(message)?.[1] ?? '');
+}
+
+// `subtype` is "success" even after an API error, and after a reply that was cut off.
+function endingOf(result: object, announcedReset: number): Ending {
+  const errors = listAt(result, 'errors').map((error) => textAt(error));
+  const text = textAt(result, 'result') || errors.join(' ');
+  const status = at(result, 'api_error_status');
+  const stopReason = textAt(result, 'stop_reason');
+
+  if (at(result, 'is_error') !== false || at(result, 'subtype') !== 'success') {
+    if (status === 429 || at(result, 'api_error') === 'usage_limit_reached') {
+      return limited(text, resetIn(text) || announcedReset);
+    }
+    return status === 401 || status === 403 ? keyRefused('claude', text) : failed(text || textAt(result, 'subtype'));
+  }
+  if (!['', 'end_turn', 'stop_sequence'].includes(stopReason)) {
+    return failed(`The run was cut off (stop_reason: ${stopReason}).`);
+  }
+  return { kind: 'success', summary: prose(text) };
+}
+
+function transcript() {
+  let announcedReset = NaN;
+  return jsonTranscript((event): Reading => {
+    const blocks = listAt(event, 'message', 'content');
+    switch (at(event, 'type')) {
+      case 'assistant':
+        return { shown: blocks.map(showAssistantBlock), ending: 'working' };
+      case 'user':
+        return { shown: blocks.map(showUserBlock), ending: 'working' };
+      case 'system':
+        return at(event, 'subtype') === 'api_retry' ? { shown: [showRetry(event)] } : {};
+      case 'rate_limit_event': {
+        const seconds = at(event, 'rate_limit_info', 'resetsAt');
+        const rejected = at(event, 'rate_limit_info', 'status') === 'rejected';
+        if (rejected && typeof seconds === 'number') announcedReset = seconds * 1000;
+        return {};
+      }
+      case 'result':
+        return { ending: endingOf(event, announcedReset) };
+      default:
+        return {};
+    }
+  });
+}
+
+export const claude: Agent = { invocation, transcript };
