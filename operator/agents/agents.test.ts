@@ -1,0 +1,157 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { parseTarget } from '../../crds/target.ts';
+import { plainText } from '../text.ts';
+import { claude } from './claude.ts';
+import { codex } from './codex.ts';
+import { AGENTS } from './index.ts';
+
+const LIMIT_WORDS = "You've hit your limit, says spec.rb:429";
+
+function follow(agent, ...events) {
+  const transcript = agent.transcript();
+  const log = events.map((event) => transcript.read(JSON.stringify(event))).filter(Boolean);
+  return { log: log.join('\n'), ending: transcript.ending };
+}
+
+const launch = (target, instructions = 'Be brief.') => ({
+  target: parseTarget(target),
+  instructions,
+  workspace: '/workspace',
+  stateDir: '/home/state',
+  modelUrl: 'http://gateway.example.com/models/1/p',
+  tokenFile: '/run/token',
+});
+
+describe('Claude Code', () => {
+  const result = (fields) => ({ type: 'result', subtype: 'success', is_error: false, result: 'Done.', ...fields });
+  const apiError = (status, text) => result({ is_error: true, api_error_status: status, result: text });
+  const says = (...content) => ({ type: 'assistant', message: { content } });
+
+  test('gets its model, effort and instructions, and keeps its state apart', () => {
+    const { argv, env, files } = claude.invocation(launch('claude:opus/high'));
+    expect(argv).toEqual(expect.arrayContaining(['--model=opus', '--effort=high']));
+    expect(env.CLAUDE_CONFIG_DIR).toBe('/home/state');
+    expect(files['/home/state/instructions.md']).toBe('Be brief.');
+  });
+
+  test.each([
+    ['a finished turn', result({ stop_reason: 'end_turn' }), { kind: 'success', summary: 'Done.' }],
+    ['limit words in prose', result({ result: LIMIT_WORDS }), { kind: 'success', summary: LIMIT_WORDS }],
+    ['a pending tool call', result({ stop_reason: 'tool_use' }), { kind: 'failed' }],
+    ['too many tokens', result({ stop_reason: 'max_tokens' }), { kind: 'failed' }],
+    ['too many turns', result({ subtype: 'error_max_turns' }), { kind: 'failed' }],
+    ['limit words in another error', apiError(500, LIMIT_WORDS), { kind: 'failed' }],
+    ['a 429', apiError(429, 'Slow down'), { kind: 'limited' }],
+    [
+      'a 429 with a time',
+      apiError(429, 'A limit, which resets at 2027-01-02T12:00:00.000Z.'),
+      { kind: 'limited', resetsAt: Date.UTC(2027, 0, 2, 12) },
+    ],
+    ['a refused key', apiError(401, 'No'), { kind: 'failed', message: expect.stringContaining('roost login claude') }],
+  ])('judges %s', (_, event, ending) => {
+    expect(follow(claude, event).ending).toMatchObject(ending);
+  });
+
+  test("takes a usage limit's time from the event before it", () => {
+    const notice = { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 1_800_000_000 } };
+    const { ending } = follow(claude, notice, result({ is_error: true, api_error: 'usage_limit_reached' }));
+    expect(ending).toMatchObject({ kind: 'limited', resetsAt: 1_800_000_000_000 });
+  });
+
+  test('has not ended if it goes on after a result', () => {
+    expect(follow(claude, result(), says({ type: 'text', text: 'More.' })).ending).toBeUndefined();
+    expect(follow(claude, result(), { type: 'system' }).ending).toMatchObject({ kind: 'success' });
+  });
+
+  test('shows text, tool calls and the start of their results', () => {
+    const { log } = follow(
+      claude,
+      says({ type: 'text', text: '\x1b[2JLooking.' }, { type: 'tool_use', name: 'Bash', input: { command: 'seq 6' } }),
+      { type: 'user', message: { content: [{ type: 'tool_result', content: '1\n2\n3\n4\n5\n6\n' }] } },
+    );
+    expect(log).toBe('Looking.\n> Bash seq 6\n  1\n  2\n  3\n  4\n  … 2 more');
+  });
+});
+
+describe('Codex', () => {
+  const failure = (message) => ({ type: 'turn.failed', error: { message } });
+  const completed = (item) => ({ type: 'item.completed', item });
+
+  test('gets its model, effort and instructions as valid TOML', () => {
+    const { env, files } = codex.invocation(launch('codex:gpt-5/low', 'a "b"\n\x7f\ud800😀'));
+    expect(env.CODEX_HOME).toBe('/home/state');
+    expect(files['/home/state/config.toml'].split('\n').slice(0, 3)).toEqual([
+      'model = "gpt-5"',
+      'model_reasoning_effort = "low"',
+      String.raw`developer_instructions = "a \"b\"\n\u007f` + '\ufffd😀"',
+    ]);
+  });
+
+  test('succeeds despite limit words in prose and in a warning', () => {
+    const { ending } = follow(
+      codex,
+      { type: 'error', message: "You've hit your usage limit" },
+      completed({ type: 'agent_message', text: LIMIT_WORDS }),
+      { type: 'turn.completed' },
+    );
+    expect(ending).toEqual({ kind: 'success', summary: LIMIT_WORDS });
+  });
+
+  test.each([
+    ['exceeded retry limit, last status: 429 Too Many Requests', { kind: 'limited' }],
+    [
+      "You've hit your usage limit. Try again at Jan 3rd, 2027 3:05 PM.",
+      { kind: 'limited', resetsAt: new Date(2027, 0, 3, 15, 6).getTime() },
+    ],
+    ['You’ve hit your usage limit. Try again at 3:05 AM.', { resetsAt: new Date().setHours(3, 6, 0, 0) }],
+    ['unexpected status 401 Unauthorized', { kind: 'failed', message: expect.stringContaining('roost login codex') }],
+    ["unexpected status 400: You've hit your usage limit", { kind: 'failed' }],
+    ['stream disconnected before completion: Incomplete response returned', { kind: 'failed' }],
+  ])('judges "%s"', (message, ending) => {
+    expect(follow(codex, failure(message)).ending).toMatchObject(ending);
+  });
+
+  test('shows commands, their failures and edits', () => {
+    const { log, ending } = follow(
+      codex,
+      { type: 'item.started', item: { type: 'command_execution', command: 'make' } },
+      completed({ type: 'command_execution', aggregated_output: 'no rule\n', exit_code: 2 }),
+      completed({ type: 'file_change', changes: [{ kind: 'add', path: 'Makefile' }] }),
+    );
+    expect(log).toBe('> shell make\n  no rule\n  exit 2\n> add Makefile');
+    expect(ending).toBeUndefined();
+  });
+});
+
+// Random JSON would never get past `type`, so these are built from the words that the readers look for.
+const WORDS = `assistant user system result success rate_limit_event rejected api_retry text tool_use tool_result
+  item.started item.completed turn.failed turn.completed error agent_message command_execution file_change`.split(
+  /\s+/,
+);
+const KEYS = `subtype message content text name input command item error errors result is_error api_error_status
+  stop_reason changes exit_code aggregated_output rate_limit_info status resetsAt toString`.split(/\s+/);
+const word = fc.constantFrom(...WORDS);
+const { event } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 4 },
+    fc.oneof(word, fc.string({ unit: 'binary-ascii' }), fc.jsonValue({ maxDepth: 0 })),
+    tie('event'),
+    fc.array(tie('value'), { maxLength: 3 }),
+  ),
+  event: fc
+    .tuple(word, fc.dictionary(fc.constantFrom(...KEYS), tie('value'), { maxKeys: 6 }))
+    .map(([type, fields]) => ({ type, ...fields })),
+}));
+
+test.each(Object.entries(AGENTS))('%s reads any line, and shows only plain text', (_, agent) => {
+  const line = fc.oneof(event.map(JSON.stringify), fc.json(), fc.string({ unit: 'binary' }));
+  fc.assert(
+    fc.property(fc.array(line), (lines) => {
+      const transcript = agent.transcript();
+      const shown = lines.map((text) => transcript.read(text) ?? '').join('');
+      expect(shown).toBe(plainText(shown));
+    }),
+    { numRuns: 300 },
+  );
+});

@@ -1,0 +1,71 @@
+// A gateway between an operator and a vendor, all on loopback.
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { WebSocketServer } from 'ws';
+import { RUNNER_ROUTES } from '../../routes.ts';
+import { askOperator, Grants } from '../grants.ts';
+import { createGateway } from '../server.ts';
+
+export const KEY = 'sk-made-up-0123456789/abcdefghijklmnop';
+export const TOKEN = 'pod-token';
+
+export function secret(data, { provider = 'claude', account = '', namespace = 'shop' } = {}) {
+  const labels = { 'roost.dev/provider': provider, ...(account && { 'roost.dev/account': account }) };
+  const encoded = Object.entries(data).map(([name, value]) => [name, Buffer.from(value).toString('base64')]);
+  return { metadata: { name: `${provider}-${account}`, namespace, labels }, data: Object.fromEntries(encoded) };
+}
+
+async function listen(server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const stop = () => server.close().closeAllConnections();
+  onTestFinished(stop);
+  return { server, stop, url: `http://127.0.0.1:${server.address().port}` };
+}
+
+/** Records its requests. A test may replace `answer`. */
+async function peer(answer) {
+  const state = { answer, seen: [] };
+  const server = createServer((incoming, response) => {
+    state.seen.push(incoming);
+    void state.answer(incoming, response);
+  });
+  return Object.assign(state, await listen(server));
+}
+
+export async function loopback(provider = 'claude') {
+  const vendor = await peer(async (incoming, response) => response.end(`echo ${await text(incoming)}`));
+  const operator = await peer((incoming, response) => {
+    if (incoming.headers.authorization !== `Bearer ${TOKEN}`) return response.writeHead(401).end('{"message":"Who?"}');
+    const grant = { namespace: 'shop', provider, accounts: ['default'] };
+    response.end(incoming.url === RUNNER_ROUTES.grant ? JSON.stringify(grant) : 'PACK');
+  });
+  const sockets = new WebSocketServer({
+    server: operator.server,
+    verifyClient: ({ req }) => operator.seen.push(req) && req.headers.authorization === `Bearer ${TOKEN}`,
+  });
+  sockets.on('connection', (socket) => socket.on('message', (data) => socket.send(data)));
+
+  const state = {
+    ready: true,
+    secrets: ['claude', 'codex'].map((name) => secret({ apiKey: KEY, baseUrl: vendor.url }, { provider: name })),
+  };
+  const gateway = createGateway({
+    operator: new URL(operator.url),
+    grants: new Grants(askOperator(new URL(operator.url))),
+    secrets: () => state.secrets,
+    isReady: () => state.ready,
+    allowHttp: true,
+  });
+  const { url } = await listen(gateway.server);
+
+  /** Sends the path exactly as written, which `fetch` would not. */
+  const start = (path, { method = 'POST', headers = { authorization: `Bearer ${TOKEN}` } } = {}) =>
+    request(url, { path, method, headers, agent: false });
+  const call = async (path, options = {}) => {
+    const [response] = await once(start(path, options).end(options.body), 'response');
+    return { status: response.statusCode, headers: response.headers, body: await text(response) };
+  };
+  return { url, state, gateway, operator, sockets, vendor, start, call };
+}
