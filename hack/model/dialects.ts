@@ -1,0 +1,70 @@
+// A turn in each vendor's stream of events.
+import { randomUUID } from 'node:crypto';
+import type { Seen, Turn } from './script.ts';
+
+type Answer = Exclude<Turn, { status: number }>;
+type Event = { type: string } & Record<string, unknown>;
+
+export interface Dialect {
+  /** The key, from the one header in which this vendor takes it. */
+  keyOf(header: (name: string) => string | undefined): string | undefined;
+  events(answer: Answer, body: Seen['body']): Event[];
+}
+
+const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll('-', '')}`;
+const usage = { input_tokens: 100, output_tokens: 10 };
+const CUT_OFF_TEXT = 'Next, I will';
+
+function messages(answer: Answer, { model }: Seen['body']): Event[] {
+  const [content_block, delta] =
+    'run' in answer
+      ? [
+          { type: 'tool_use', id: newId('toolu'), name: 'Bash', input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify({ command: answer.run }) },
+        ]
+      : [
+          { type: 'text', text: '' },
+          { type: 'text_delta', text: 'say' in answer ? answer.say : CUT_OFF_TEXT },
+        ];
+  return [
+    {
+      type: 'message_start',
+      message: { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage },
+    },
+    { type: 'content_block_start', index: 0, content_block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    // A reply that was cut off announces a tool call, and holds none.
+    { type: 'message_delta', delta: { stop_reason: 'say' in answer ? 'end_turn' : 'tool_use' }, usage },
+    { type: 'message_stop' },
+  ];
+}
+
+/** Codex offers plain functions to most models, and to its newest ones a single tool that runs JavaScript. */
+function shellCall(cmd: string, { tools }: Seen['body']): Event {
+  const call = { call_id: newId('call') };
+  const input = JSON.stringify({ cmd });
+  return Array.isArray(tools) && tools.some((tool: { name?: string }) => tool.name === 'exec_command')
+    ? { ...call, type: 'function_call', name: 'exec_command', arguments: input }
+    : { ...call, type: 'custom_tool_call', name: 'exec', input: `text(await tools.exec_command(${input}))` };
+}
+
+function responses(answer: Answer, body: Seen['body']): Event[] {
+  const id = newId('resp');
+  const content = [{ type: 'output_text', text: 'say' in answer ? answer.say : CUT_OFF_TEXT }];
+  const item =
+    'run' in answer ? shellCall(answer.run, body) : { type: 'message', id: newId('msg'), role: 'assistant', content };
+  return [
+    { type: 'response.created', response: { id } },
+    { type: 'response.output_item.done', item },
+    'cutOff' in answer
+      ? { type: 'response.incomplete', response: { id, incomplete_details: { reason: 'max_output_tokens' } } }
+      : { type: 'response.completed', response: { id, usage: { ...usage, total_tokens: 110 } } },
+  ];
+}
+
+/** By path. */
+export const DIALECTS: Record<string, Dialect> = {
+  '/v1/messages': { keyOf: (header) => header('x-api-key'), events: messages },
+  '/v1/responses': { keyOf: (header) => header('authorization')?.replace('Bearer ', ''), events: responses },
+};

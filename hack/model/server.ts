@@ -1,0 +1,70 @@
+import { EventEmitter, once } from 'node:events';
+import express, { type Express, type Request, type Response } from 'express';
+import { DIALECTS, type Dialect } from './dialects.ts';
+import { scripts, textOf, turnOf, type Script, type Seen } from './script.ts';
+
+const KEYS_KEPT = 16;
+
+/** What belongs to one made-up key. Tests that share the server each make up their own, and so never meet. */
+class Stage {
+  readonly seen: Seen[] = [];
+  readonly #scripts: Script[];
+  readonly #arrivals = new EventEmitter().setMaxListeners(0);
+
+  constructor(given: Script[]) {
+    this.#scripts = given;
+  }
+
+  async scriptFor(request: Seen): Promise<Script | undefined> {
+    this.seen.push(request);
+    this.#arrivals.emit('request');
+    const script = this.#scripts.find(
+      ({ when, times }) => times !== 0 && when.every((text) => request.text.includes(text)),
+    );
+    if (script?.times) script.times--;
+    while (!this.seen.some(({ text }) => text.includes(script?.waitFor ?? ''))) await once(this.#arrivals, 'request');
+    return script;
+  }
+}
+
+function refuse(response: Response, status: number, message: string): void {
+  response.status(status).json({ type: 'error', error: { type: 'scripted_error', message } });
+}
+
+/** `PUT /keys/KEY/scripts` makes a key valid, and `GET /keys/KEY/requests` reports what was sent with it. */
+export function scriptedModel(): Express {
+  const stages = new Map<string | undefined, Stage>();
+
+  async function answer(dialect: Dialect, request: Request, response: Response): Promise<void> {
+    const key = dialect.keyOf((name) => request.get(name));
+    const stage = stages.get(key);
+    // Vendors quote the key too.
+    if (!stage) return refuse(response, 401, `Incorrect API key provided: ${key}`);
+
+    const body = request.body as Seen['body'];
+    const script = await stage.scriptFor({ path: request.path, body, text: textOf(body) });
+    if (!script) return refuse(response, 400, 'This model is scripted, and no script fits this request.');
+
+    const turn = turnOf(script, body);
+    if ('status' in turn) {
+      if (turn.retryAfter) response.set('retry-after', String(turn.retryAfter));
+      return refuse(response, turn.status, 'The script says so.');
+    }
+    const events = dialect
+      .events(turn, body)
+      .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    response.type('text/event-stream').end(events.join(''));
+  }
+
+  const app = express().use(express.json({ limit: '16mb' }));
+  for (const [path, dialect] of Object.entries(DIALECTS)) {
+    app.post(path, (request, response) => answer(dialect, request, response));
+  }
+  app.put('/keys/:key/scripts', (request, response) => {
+    stages.set(request.params.key, new Stage(scripts.parse(request.body)));
+    if (stages.size > KEYS_KEPT) stages.delete(stages.keys().next().value);
+    response.json({});
+  });
+  app.get('/keys/:key/requests', (request, response) => void response.json(stages.get(request.params.key)?.seen ?? []));
+  return app;
+}
