@@ -1,0 +1,51 @@
+BIN := node_modules/.bin
+HACK := $(BIN)/tsx hack/main.ts
+INSTALLED := node_modules/.package-lock.json
+
+# Prefixes for a recipe line. Assigning first makes a failure stop the line, which `export` and `eval` would hide.
+WITH_NEW_GIT := ROOST_TEST_GIT_BIN="$$($(HACK) git-bin)" && export ROOST_TEST_GIT_BIN &&
+WITH_CLUSTER := settings="$$($(HACK) env)" && eval "$$settings" &&
+
+.PHONY: help demo test lint types unit e2e bench generate cluster env cluster-down
+
+help: ## List these targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1:/p' Makefile | awk -F: '{ printf "make %-13s %s\n", $$1, $$2 }'
+
+demo: $(INSTALLED) ## Run a fleet on a small project, in the test cluster
+	@node bin/roost.js demo
+
+test: lint types unit e2e ## Run the four checks below
+
+lint: $(INSTALLED) ## Check rules, formatting and dead code
+	$(BIN)/oxlint --type-aware
+	$(BIN)/prettier --check .
+	$(BIN)/knip
+
+types: $(INSTALLED) ## Check types
+	$(BIN)/tsc
+
+unit: $(INSTALLED) ## Run the tests that need no cluster
+	@$(WITH_NEW_GIT) $(BIN)/vitest run --project unit $(ONLY)
+
+e2e: cluster ## Run the tests on the test cluster (ONLY=FILE for some)
+	@$(WITH_NEW_GIT) $(WITH_CLUSTER) $(BIN)/vitest run --project e2e $(ONLY)
+
+bench: cluster ## Measure speed on the test cluster (ONLY=ROW, BENCH_JSON=FILE)
+	@$(WITH_CLUSTER) $(BIN)/tsx e2e/bench/main.ts
+
+generate: $(INSTALLED) ## Write the resource definitions and the reference pages
+	$(BIN)/tsx hack/generate/main.ts
+
+cluster: $(INSTALLED) ## Bring the test cluster up, with today's code installed
+	@$(HACK) up
+
+env: $(INSTALLED) ## Print the settings for a shell, used as eval "$(make -s env)"
+	@$(HACK) env
+
+cluster-down: $(INSTALLED) ## Delete the test cluster
+	@$(HACK) down
+
+# On standard error, since the output of `make env` is evaluated.
+$(INSTALLED): package-lock.json
+	@if [ -e $@ ]; then npm install --no-save; else npm ci; fi >&2
+	@touch $@

@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { UserError } from '../../../operator/errors.ts';
+import { installPackages, unpackPackage } from '../../debian.ts';
+import { buildahBuilder } from '../../images/buildah.ts';
+import { imageFrom, type Image } from '../../images/image.ts';
+import { APPLY, kubectl } from '../../kubectl.ts';
+import { packageRoot } from '../../root.ts';
+import { step, succeeds, together, waitFor, type Progress } from '../../steps.ts';
+import { condaPackages, KUBERNETES_VERSION, tool } from '../../tools.ts';
+import { clusterFolder, kubeconfigOf, type Flavour, type LocalCluster } from '../cluster.ts';
+import { hasImage, importImage } from './containerd.ts';
+import { writeCredentials } from './credentials.ts';
+import { launchNode, nodePid, stopNode } from './processes.ts';
+
+const NODE_PROGRAMS = [
+  `kubernetes-server=${KUBERNETES_VERSION}`,
+  `kubernetes-node=${KUBERNETES_VERSION}`,
+  'etcd',
+  'cni-plugins',
+  'coredns',
+  'runc',
+];
+const MACHINE_PROGRAMS = ['conntrack', 'curl', 'iproute2', 'iptables', 'openssl', 'procps', 'slirp4netns', 'socat'];
+const DATA_FOLDERS = ['lib', 'log', 'volumes'];
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Kubernetes from plain programs, in namespaces of its own, for a machine with root but no container engine. */
+export function bareCluster(flavour: Flavour, progress: Progress): LocalCluster {
+  const folder = clusterFolder(flavour);
+  const kubeconfig = kubeconfigOf(flavour);
+  const booted = join(folder, 'booted');
+  const builder = buildahBuilder(progress);
+  const readLogs = `Read the logs in ${join(folder, 'log')}.`;
+
+  async function clearRemains(): Promise<void> {
+    await rm(booted, { force: true });
+    await stopNode(folder);
+    const stale = flavour === 'test' ? ['etc', 'pki', ...DATA_FOLDERS] : ['etc'];
+    for (const name of stale) await rm(join(folder, name), { recursive: true, force: true });
+  }
+
+  async function boot(): Promise<void> {
+    const [kubernetes, containerd] = await together([
+      condaPackages('kubernetes', NODE_PROGRAMS),
+      unpackPackage('containerd'),
+      installPackages(MACHINE_PROGRAMS),
+      tool('kubectl'),
+      clearRemains(),
+    ]);
+    for (const name of DATA_FOLDERS) await mkdir(join(folder, name), { recursive: true });
+    // A copy, because the cluster outlives the checkout that started it.
+    await cp(join(packageRoot, 'hack/cluster/bare/node'), join(folder, 'etc'), { recursive: true });
+    const port = await freePort();
+    await writeCredentials(folder, `roost-${flavour}`, port);
+
+    const node = await launchNode({
+      STATE: folder,
+      KUBERNETES: kubernetes,
+      CONTAINERD: containerd,
+      PORT: String(port),
+      NETWORK: flavour === 'test' ? 'closed' : 'open',
+    });
+    const untilAccepted = (what: string, args: string[]) =>
+      waitFor(
+        () => {
+          if (node.hasEnded()) throw new UserError('The cluster ended while it was starting.', { fix: readLogs });
+          return succeeds(kubectl({ kubeconfig }, [...args, '--request-timeout=10s']));
+        },
+        { seconds: 180, what, fix: readLogs },
+      );
+    await untilAccepted('the API server', [...APPLY, '--filename', join(folder, 'etc/storage-class.yaml')]);
+    await untilAccepted('the node', ['wait', '--for=condition=Ready', 'node/node', '--timeout=5s']);
+    await untilAccepted('the controllers', ['get', 'serviceaccount', 'default']);
+    await writeFile(booted, '');
+  }
+
+  async function ensureRunning(): Promise<void> {
+    if (existsSync(booted) && (await nodePid(folder))) return;
+    await step(progress, 'Starting Kubernetes without a container engine', boot);
+  }
+
+  async function load(image: Image): Promise<void> {
+    if (await hasImage(folder, image)) return;
+    await step(progress, `Loading the ${image.name} image`, () => importImage(folder, image));
+  }
+
+  return {
+    ...builder,
+    kubeconfig,
+    load,
+    async start() {
+      // The tag is fixed, since node/containerd.toml names it.
+      const pause = { ...imageFrom('roost-pause'), tag: '1' };
+      await together([ensureRunning(), builder.build(pause)]);
+      await load(pause);
+    },
+    destroy: () => stopNode(folder),
+  };
+}

@@ -1,0 +1,3 @@
+import { gitServer } from './server.ts';
+
+gitServer('/tmp/repositories').listen(8080);

@@ -1,0 +1,22 @@
+import { build } from 'esbuild';
+import { packageRoot } from '../root.ts';
+
+// CommonJS dependencies call `require`, which an ES module lacks.
+const REQUIRE_BANNER = `import { createRequire as bannerRequire } from 'node:module'; const require = bannerRequire(import.meta.url);`;
+
+/** One program with all that it imports, as the text of an ES module. `entry` is relative to the package. */
+export async function bundle(entry: string, target = 'node24'): Promise<string> {
+  const { outputFiles } = await build({
+    absWorkingDir: packageRoot,
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    platform: 'node',
+    format: 'esm',
+    target,
+    loader: { '.md': 'text' },
+    banner: { js: REQUIRE_BANNER },
+    logLevel: 'silent',
+  });
+  return outputFiles.map((file) => file.text).join('');
+}

@@ -1,0 +1,14 @@
+# The operator, the gateway and the runner. The context holds their bundles under app/ (see roost.ts).
+# BASE is Debian 13 with Node 24 and a passwd entry for user 1000, which ssh insists on.
+ARG BASE=node:24-trixie-slim
+FROM ${BASE}
+
+# tini is the static build, because the runner takes it along into any sandbox image.
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+  && rm -rf /var/lib/apt/lists/* \
+  && install -D /usr/bin/tini-static /app/runner/tini
+USER 1000:1000
+
+# Last, so that an edit to the code replaces one small layer.
+COPY --chown=1000:1000 app /app

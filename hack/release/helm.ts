@@ -1,0 +1,91 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '../../operator/errors.ts';
+import { ProgramFailed, run, type RunOptions } from '../../operator/process.ts';
+import { oneLine } from '../../operator/text.ts';
+import { digest } from '../digest.ts';
+import { APPLY, kubectl, type Target } from '../kubectl.ts';
+import { packageRoot } from '../root.ts';
+import { step, type Progress } from '../steps.ts';
+import { tool } from '../tools.ts';
+import { waitForRollout } from './rollout.ts';
+
+const RELEASE = 'roost';
+export const RELEASE_NAMESPACE = 'roost-system';
+const CHART = join(packageRoot, 'charts/roost');
+
+export interface Settings {
+  values: object;
+  /** The user's `KEY=VALUE` lines, which win over `values`. */
+  overrides: readonly string[];
+}
+
+interface ReleaseInfo {
+  status: string;
+  description: string;
+}
+
+async function helm(target: Target, args: string[], options?: RunOptions): Promise<string> {
+  const cluster = 'kubeconfig' in target ? ['--kubeconfig', target.kubeconfig] : ['--kube-context', target.context];
+  // These variables would send helm to a cluster other than the chosen one.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('HELM_KUBE')));
+  const argv = [...args, ...cluster, '--namespace', RELEASE_NAMESPACE];
+  return (await run(await tool('helm'), argv, { env, ...options })).stdout.toString();
+}
+
+export async function findRelease(target: Target): Promise<ReleaseInfo | undefined> {
+  try {
+    return (JSON.parse(await helm(target, ['status', RELEASE, '--output=json'])) as { info: ReleaseInfo }).info;
+  } catch (error) {
+    if (error instanceof ProgramFailed && error.stderr.includes('release: not found')) return undefined;
+    throw error;
+  }
+}
+
+async function fingerprint(settings: Settings): Promise<string> {
+  const paths = (await readdir(CHART, { recursive: true })).filter((path) => /\.(ya?ml|tpl|json|txt)$/.test(path));
+  const chart = await Promise.all(paths.toSorted().map((path) => readFile(join(CHART, path))));
+  return digest(JSON.stringify(settings), ...chart);
+}
+
+async function upgrade(target: Target, { values, overrides }: Settings, description: string): Promise<void> {
+  // Helm 4 applies on the server, and would refuse a field that someone has changed with kubectl.
+  const isHelm3 = (await helm(target, ['version', '--short'])).startsWith('v3');
+  const args = [
+    ...['upgrade', '--install', RELEASE, CHART, '--create-namespace', '--skip-crds', '--history-max=5'],
+    ...['--description', description, '--values=-', ...overrides.map((line) => `--set=${line}`)],
+    ...(isHelm3 ? [] : ['--force-conflicts']),
+  ];
+  // Helm never upgrades the resource definitions itself.
+  await kubectl(target, [...APPLY, '--filename', join(CHART, 'crds')]);
+  await helm(target, args, { input: JSON.stringify(values) }).catch((error: unknown) => {
+    if (!(error instanceof ProgramFailed)) throw error;
+    throw new UserError(`Helm did not install the chart: ${oneLine(error.stderr, 600)}`, {
+      fix: `Check each --set against ${join(CHART, 'values.yaml')}, and that you may create cluster-wide roles.`,
+    });
+  });
+}
+
+/** Installs or upgrades the release, unless it already has this chart and these settings, and waits for its pods. */
+export async function installRelease(target: Target, settings: Settings, progress: Progress): Promise<void> {
+  const description = `Installed by roost (${await fingerprint(settings)})`;
+  const release = await findRelease(target);
+  const rollout = () => waitForRollout(target, RELEASE_NAMESPACE, `app.kubernetes.io/instance=${RELEASE}`);
+  if (release?.status === 'deployed' && release.description === description) return rollout();
+
+  await step(progress, 'Installing the chart', async () => {
+    await upgrade(target, settings, description);
+    await rollout();
+  });
+}
+
+/** A helm that was killed leaves a record that blocks every later one. Only safe while no other helm is at work. */
+export async function forgetInterruptedInstall(target: Target): Promise<void> {
+  const selector = `owner=helm,name=${RELEASE},status in (pending-install,pending-upgrade)`;
+  await kubectl(target, ['delete', 'secrets', '-n', RELEASE_NAMESPACE, '--selector', selector]);
+}
+
+/** Leaves the volume, the resource definitions and the users' resources. */
+export async function uninstallRelease(target: Target): Promise<void> {
+  await helm(target, ['uninstall', RELEASE, '--wait', '--cascade=foreground']);
+}
