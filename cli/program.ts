@@ -1,10 +1,11 @@
 import { Command } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
 import { declareFleet } from './grammar/fleet.ts';
+import { declareInstall } from './grammar/install.ts';
 import { declareSetup } from './grammar/setup.ts';
 
 /** Each file of grammar/ declares a group of commands, and imports their code only through `lazy`. */
-const GRAMMAR = [declareSetup, declareFleet];
+const GRAMMAR = [declareInstall, declareSetup, declareFleet];
 
 export function buildProgram(): Command {
   const program = new Command('roost');

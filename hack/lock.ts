@@ -9,7 +9,7 @@ export async function withLock<T>(path: string, work: () => Promise<T>): Promise
     realpath: false,
     stale: 20_000,
     update: 2000,
-    // Half an hour. Not `forever`, which would also hide a folder that cannot be written.
+    // Half an hour, which is longer than a first build on a slow network.
     retries: { retries: 7200, factor: 1, minTimeout: 250 },
   });
   try {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../operator/errors.ts';
+import { ProgramFailed } from '../operator/process.ts';
 
 /** Gets one line when slow work starts and one when it ends. Work that is already done says nothing. */
 export type Progress = (line: string) => void;
@@ -7,7 +8,13 @@ export type Progress = (line: string) => void;
 export async function step<T>(progress: Progress, label: string, work: () => Promise<T>): Promise<T> {
   const began = Date.now();
   progress(`${label} ...`);
-  const result = await work();
+  const result = await work().catch((error: unknown) => {
+    if (!(error instanceof ProgramFailed)) throw error;
+    const lastWords = error.stderr.trim().split('\n').slice(-8).join('\n');
+    throw new UserError(`${label} failed:\n${lastWords || error.message}`, {
+      fix: 'Mend what it names, and run this again. Finished steps are not repeated.',
+    });
+  });
   progress(`${label}: done in ${((Date.now() - began) / 1000).toFixed(1)} s`);
   return result;
 }

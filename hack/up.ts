@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Flavour, LocalCluster } from './cluster/cluster.ts';
 import { withCluster } from './cluster/driver.ts';
 import { seedExample } from './example.ts';
@@ -7,14 +5,13 @@ import { referenceOf, type Image } from './images/image.ts';
 import { roostImage, sandboxImage } from './images/roost.ts';
 import { forgetInterruptedInstall, installRelease } from './release/helm.ts';
 import { imageValues } from './release/values.ts';
-import { packageRoot } from './root.ts';
 import { together, type Progress } from './steps.ts';
 import { deployTestServer, type TestServer } from './test-server.ts';
 
 const TEST_SERVERS: TestServer[] = [
   { name: 'git', entry: 'hack/git-server/main.ts' },
   { name: 'model', entry: 'hack/model/main.ts' },
-].filter(({ entry }) => existsSync(join(packageRoot, entry)));
+];
 
 async function bringUp(cluster: LocalCluster, flavour: Flavour, overrides: readonly string[], progress: Progress) {
   const target = { kubeconfig: cluster.kubeconfig };

@@ -7,7 +7,7 @@ import type { ImageBuilder, Image } from '../images/image.ts';
 export type Flavour = 'test' | 'local';
 
 /** A one-node Kubernetes on this machine. Every method does nothing when there is nothing to do. */
-export interface LocalCluster extends ImageBuilder {
+export interface LocalCluster extends Pick<ImageBuilder, 'build'> {
   readonly kubeconfig: string;
   /** Makes the cluster, or wakes it. */
   start(): Promise<void>;

@@ -14,7 +14,7 @@ export function kindCluster(engine: Engine, flavour: Flavour, progress: Progress
   const kubeconfig = kubeconfigOf(flavour);
   // Without this flag, kind edits ~/.kube/config.
   const ownKubeconfig = ['--kubeconfig', kubeconfig];
-  const isServing = () => succeeds(kubectl({ kubeconfig }, ['get', '--raw=/readyz', '--request-timeout=5s']));
+  const isServing = () => succeeds(kubectl({ kubeconfig }, ['get', '--raw=/readyz', '--request-timeout=30s']));
 
   async function kind(...args: string[]): Promise<void> {
     if (!(await isRunning(engine))) {
@@ -26,17 +26,22 @@ export function kindCluster(engine: Engine, flavour: Flavour, progress: Progress
     await run(await tool('kind'), [...args, '--name', name], { env });
   }
 
+  const destroy = () => kind('delete', 'cluster', ...ownKubeconfig);
+
   async function createOrWake(): Promise<void> {
+    if (flavour === 'test') await destroy();
     if (await succeeds(run(engine, ['start', node]))) await kind('export', 'kubeconfig', ...ownKubeconfig);
     else await kind('create', 'cluster', '--wait', '3m', ...ownKubeconfig);
     await waitFor(isServing, { seconds: 120, what: 'the API server', fix: `${engine} logs ${node}` });
   }
 
   return {
-    ...engineBuilder(engine, progress),
     kubeconfig,
+    build: engineBuilder(engine, progress).build,
 
     async start() {
+      // A missing kubectl must not pass for a dead cluster.
+      await tool('kubectl');
       if (!(await isServing())) await step(progress, `Starting Kubernetes with kind on ${engine}`, createOrWake);
     },
 
@@ -53,6 +58,6 @@ export function kindCluster(engine: Engine, flavour: Flavour, progress: Progress
       );
     },
 
-    destroy: () => kind('delete', 'cluster', ...ownKubeconfig),
+    destroy,
   };
 }

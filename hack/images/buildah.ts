@@ -48,7 +48,7 @@ function ensureBase(progress: Progress): Promise<string> {
   });
 }
 
-/** Builds with no engine and no registry, into the layouts of layout.ts. It needs root. */
+/** Builds with no engine and no pull, into the layouts of layout.ts. It needs root. */
 export function buildahBuilder(progress: Progress): ImageBuilder {
   return {
     build: (image) =>
@@ -65,5 +65,9 @@ export function buildahBuilder(progress: Progress): ImageBuilder {
           await buildah('push', '--disable-compression', reference, `oci:${layoutOf(image)}:${image.tag}`);
         });
       }),
+
+    async push(image, reference) {
+      await buildah('push', referenceOf(image), `docker://${reference}`);
+    },
   };
 }

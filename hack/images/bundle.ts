@@ -1,4 +1,5 @@
 import { build } from 'esbuild';
+import { messageOf, UserError } from '../../operator/errors.ts';
 import { packageRoot } from '../root.ts';
 
 // CommonJS dependencies call `require`, which an ES module lacks.
@@ -17,6 +18,8 @@ export async function bundle(entry: string, target = 'node24'): Promise<string> 
     loader: { '.md': 'text' },
     banner: { js: REQUIRE_BANNER },
     logLevel: 'silent',
+  }).catch((error: unknown) => {
+    throw new UserError(`${entry} does not compile. ${messageOf(error)}`, { fix: 'make types' });
   });
   return outputFiles.map((file) => file.text).join('');
 }

@@ -24,5 +24,10 @@ export function engineBuilder(engine: Engine, progress: Progress): ImageBuilder 
         inBuildContext(image, (context) => run(engine, ['build', '--tag', reference, context])),
       );
     },
+
+    async push(image, reference) {
+      await run(engine, ['tag', referenceOf(image), reference]);
+      await run(engine, ['push', reference]);
+    },
   };
 }

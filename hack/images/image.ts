@@ -14,7 +14,9 @@ export interface Image {
 }
 
 export interface ImageBuilder {
-  build(image: Image): Promise<void>;
+  build: (image: Image) => Promise<void>;
+  /** Sends a built image to a registry, under a full reference, with the user's own login. */
+  push: (image: Image, reference: string) => Promise<void>;
 }
 
 export function imageFrom(name: string, context: Record<string, string> = {}): Image {

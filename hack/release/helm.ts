@@ -2,9 +2,9 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../operator/errors.ts';
 import { ProgramFailed, run, type RunOptions } from '../../operator/process.ts';
-import { oneLine } from '../../operator/text.ts';
+import { lastLine, oneLine } from '../../operator/text.ts';
 import { digest } from '../digest.ts';
-import { APPLY, kubectl, type Target } from '../kubectl.ts';
+import { APPLY, kubectl, kubectlLine, type Target } from '../kubectl.ts';
 import { packageRoot } from '../root.ts';
 import { step, type Progress } from '../steps.ts';
 import { tool } from '../tools.ts';
@@ -37,8 +37,11 @@ export async function findRelease(target: Target): Promise<ReleaseInfo | undefin
   try {
     return (JSON.parse(await helm(target, ['status', RELEASE, '--output=json'])) as { info: ReleaseInfo }).info;
   } catch (error) {
-    if (error instanceof ProgramFailed && error.stderr.includes('release: not found')) return undefined;
-    throw error;
+    if (!(error instanceof ProgramFailed)) throw error;
+    if (error.stderr.includes('release: not found')) return undefined;
+    throw new UserError(`Helm cannot read the cluster: ${lastLine(error.stderr)}`, {
+      fix: `${kubectlLine(target)} cluster-info`,
+    });
   }
 }
 
@@ -51,11 +54,9 @@ async function fingerprint(settings: Settings): Promise<string> {
 async function upgrade(target: Target, { values, overrides }: Settings, description: string): Promise<void> {
   // Helm 4 applies on the server, and would refuse a field that someone has changed with kubectl.
   const isHelm3 = (await helm(target, ['version', '--short'])).startsWith('v3');
-  const args = [
-    ...['upgrade', '--install', RELEASE, CHART, '--create-namespace', '--skip-crds', '--history-max=5'],
-    ...['--description', description, '--values=-', ...overrides.map((line) => `--set=${line}`)],
-    ...(isHelm3 ? [] : ['--force-conflicts']),
-  ];
+  const args = ['upgrade', '--install', RELEASE, CHART, '--create-namespace', '--skip-crds', '--history-max=5'];
+  args.push('--description', description, '--values=-', ...overrides.map((line) => `--set=${line}`));
+  if (!isHelm3) args.push('--force-conflicts');
   // Helm never upgrades the resource definitions itself.
   await kubectl(target, [...APPLY, '--filename', join(CHART, 'crds')]);
   await helm(target, args, { input: JSON.stringify(values) }).catch((error: unknown) => {

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1Deployment, V1Pod, V1PodSpec, V1StatefulSet } from '@kubernetes/client-node';
 import { UserError } from '../../operator/errors.ts';
 import { lastLine } from '../../operator/text.ts';
-import { kubectl, kubectlFlags, type Target } from '../kubectl.ts';
+import { kubectl, kubectlLine, type Target } from '../kubectl.ts';
 import { waitFor } from '../steps.ts';
 
 type Workload = V1Deployment | V1StatefulSet;
-export type Rollout = 'done' | 'underway' | { pod: string; problem: string; fix: 'image' | 'logs' };
+type Rollout = 'done' | 'underway' | { pod: string; problem: string; fix: 'image' | 'logs' };
 
 const IMAGE_FAULTS = ['ErrImageNeverPull', 'ImagePullBackOff', 'InvalidImageName'];
 
@@ -43,7 +43,7 @@ export function judgeRollout(workloads: Workload[], pods: V1Pod[]): Rollout {
 
 /** Unlike `kubectl rollout status`, this gives up at once on a pod that cannot start, and says why. */
 export function waitForRollout(target: Target, namespace: string, selector: string): Promise<void> {
-  const command = `kubectl ${kubectlFlags(target).join(' ')} -n ${namespace}`;
+  const command = `${kubectlLine(target)} -n ${namespace}`;
   const query = ['get', 'statefulsets,deployments,pods', '-n', namespace, '--selector', selector, '--output=json'];
 
   async function isDone(): Promise<boolean> {

@@ -96,8 +96,8 @@ export function bareCluster(flavour: Flavour, progress: Progress): LocalCluster 
   }
 
   return {
-    ...builder,
     kubeconfig,
+    build: builder.build,
     load,
     async start() {
       // The tag is fixed, since node/containerd.toml names it.

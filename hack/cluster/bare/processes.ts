@@ -16,7 +16,7 @@ interface Settings {
   NETWORK: 'closed' | 'open';
 }
 
-export const SYSTEM_PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
+const SYSTEM_PATH = '/usr/sbin:/usr/bin:/sbin:/bin';
 
 async function recorded(folder: string, file: string): Promise<string[]> {
   const text = (await readFile(join(folder, file), 'utf8').catch(ifMissing)) ?? '';

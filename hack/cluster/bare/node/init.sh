@@ -26,7 +26,7 @@ mount_cgroups() {
   local hierarchy controller
   mount -t sysfs sysfs /sys
   mount -t tmpfs tmpfs /sys/fs/cgroup
-  for hierarchy in $(cut -d: -f2 /proc/self/cgroup); do
+  cut -d: -f2 /proc/self/cgroup | grep . | while read -r hierarchy; do
     mount --mkdir -t cgroup -o "${hierarchy/#name=/none,name=}" cgroup "/sys/fs/cgroup/${hierarchy#name=}"
     if [[ $hierarchy == *,* ]]; then
       for controller in ${hierarchy//,/ }; do ln -s "$hierarchy" "/sys/fs/cgroup/$controller"; done
