@@ -106,6 +106,7 @@ describe('Codex', () => {
     ],
     ['You’ve hit your usage limit. Try again at 3:05 AM.', { resetsAt: new Date().setHours(3, 6, 0, 0) }],
     ['unexpected status 401 Unauthorized', { kind: 'failed', message: expect.stringContaining('roost login codex') }],
+    ['{"error":{"message":"No account."}}', { kind: 'failed', message: 'No account.' }],
     ["unexpected status 400: You've hit your usage limit", { kind: 'failed' }],
     ['stream disconnected before completion: Incomplete response returned', { kind: 'failed' }],
   ])('judges "%s"', (message, ending) => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { oneLine } from '../text.ts';
 import type { Agent, Ending, Invocation, Launch } from './agent.ts';
 import { at, failed, jsonTranscript, keyRefused, limited, listAt, prose, textAt } from './events.ts';
-import { toolCall, toolResult, type Reading } from './events.ts';
+import { parseObject, toolCall, toolResult, type Reading } from './events.ts';
 
 /** JSON's strings are TOML's, except for DEL and for half of a surrogate pair. */
 function toml(text: string): string {
@@ -28,7 +28,8 @@ function invocation({ target, instructions, stateDir, modelUrl, tokenFile }: Lau
   ];
   return {
     argv: ['codex', 'exec', '--json', '--ephemeral', '--dangerously-bypass-approvals-and-sandbox', '-'],
-    env: { CODEX_HOME: stateDir },
+    // It asks for a list of models, which it does not need, and logs each of the gateway's refusals.
+    env: { CODEX_HOME: stateDir, RUST_LOG: 'error,codex_models_manager=off' },
     files: { [join(stateDir, 'config.toml')]: `${config.join('\n')}\n` },
   };
 }
@@ -47,7 +48,12 @@ const REFUSAL = /^(unexpected status|exceeded retry limit, last status:) 40[13]\
 
 function failureOf(message: string): Ending {
   if (LIMIT.test(message)) return limited(message, resetIn(message));
-  return REFUSAL.test(message) ? keyRefused('codex', message) : failed(message);
+  return REFUSAL.test(message) ? keyRefused('codex', message) : failed(unwrapped(message));
+}
+
+/** After a 400, Codex's message is the whole body. */
+function unwrapped(message: string): string {
+  return textAt(parseObject(message), 'error', 'message') || message;
 }
 
 function showStarted(item: unknown): string {
@@ -95,7 +101,7 @@ function transcript() {
         return { shown: showCompleted(item) };
       // Only a warning: a retry may follow.
       case 'error':
-        return { shown: [oneLine(textAt(event, 'message'), 500)] };
+        return { shown: [oneLine(unwrapped(textAt(event, 'message')), 500)] };
       case 'turn.completed':
         return { ending: { kind: 'success', summary } };
       case 'turn.failed':

@@ -45,8 +45,7 @@ export function limited(message: string, resetsAt: number): Ending {
 }
 
 export function keyRefused(provider: Provider, message: string): Ending {
-  const fix = `roost login ${provider}`;
-  return failed(message.includes(fix) ? message : `The key was refused (${oneLine(message)}). Replace it: ${fix}`);
+  return failed(`The key was refused (${oneLine(message)}). Fix: roost login ${provider}`);
 }
 
 /** What one event means. `working` takes back an earlier ending. */
@@ -69,7 +68,7 @@ export function jsonTranscript(interpret: (event: object) => Reading): Transcrip
   return transcript;
 }
 
-function parseObject(line: string): object | undefined {
+export function parseObject(line: string): object | undefined {
   try {
     const value: unknown = JSON.parse(line);
     return value instanceof Object ? value : undefined;

@@ -1,7 +1,7 @@
 import { LABELS } from '../../crds/names.ts';
 import { secretText, type Secret } from '../kube/resources.ts';
 import type { Grant } from '../routes.ts';
-import { Refused } from './refusal.ts';
+import { badAccount } from './refusal.ts';
 import type { Vendor } from './vendors.ts';
 
 export interface Account {
@@ -25,12 +25,11 @@ export function accountFor(grant: Grant, vendor: Vendor, secrets: readonly Secre
     if (secret) return read(secret, `${grant.provider}@${account}`, vendor, allowHttp);
   }
   const wanted = `${grant.provider}@${grant.accounts[0]}`;
-  throw new Refused(403, `The namespace ${grant.namespace} has no account ${wanted}. Add it: roost login ${wanted}`);
+  throw badAccount(wanted, `The namespace ${grant.namespace} has no account ${wanted}.`);
 }
 
 function read(secret: Secret, name: string, vendor: Vendor, allowHttp: boolean): Account {
-  const unusable = (why: string) =>
-    new Refused(403, `The Secret ${secret.metadata.name} ${why}. Replace it: roost login ${name}`);
+  const unusable = (why: string) => badAccount(name, `The Secret ${secret.metadata.name} ${why}.`);
   const key = secretText(secret, 'apiKey');
   if (!key || !/^[!-~]+$/.test(key)) throw unusable('has no apiKey, or one with spaces in it');
 

@@ -113,9 +113,9 @@ test.each([
   expect(body + JSON.stringify(headers)).not.toContain('0123456789');
 });
 
-test('a refused key names the command that replaces it, and is not worth a retry', async () => {
-  expect(await failingWith(401, {}, KEY)).toMatchObject({
-    status: 403,
+test.each([401, 403])('a %i names the command that replaces the key, and is not worth a retry', async (code) => {
+  expect(await failingWith(code, {}, KEY)).toMatchObject({
+    status: 400,
     headers: { 'x-should-retry': 'false' },
     body: expect.stringContaining('roost login claude@default'),
   });

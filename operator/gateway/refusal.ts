@@ -14,6 +14,9 @@ export class Refused extends Error {
 export const operatorAway = () => new Refused(503, 'The operator cannot be reached. Try again.');
 export const noSuchRoute = () => new Refused(404, 'The gateway does not serve this route.');
 
+/** The status is 400, since the CLIs answer 401 and 403 with minutes of retries, and only a person can mend this. */
+export const badAccount = (account: string, why: string) => new Refused(400, `${why} Fix: roost login ${account}`);
+
 /** A whole answer. */
 export interface Reply {
   status: number;

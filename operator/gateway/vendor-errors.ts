@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import parseDuration from 'parse-duration';
 import { oneLine } from '../text.ts';
 import type { Account } from './accounts.ts';
-import { Refused, replyOf, type Reply } from './refusal.ts';
+import { badAccount, Refused, replyOf, type Reply } from './refusal.ts';
 import { pick } from './upstream.ts';
 import type { Vendor } from './vendors.ts';
 
@@ -47,23 +47,22 @@ function vendorMessage(body: string): string {
 
 export function replyToError(error: VendorError, vendor: Vendor, account: Account, now: number): Reply {
   const { status } = error;
-  // Neither 401 nor a redirect can be passed on: the CLI would offer its own token again, or elsewhere.
-  if (status === 401) {
-    return replyOf(new Refused(403, `The key of ${account.name} was refused. Replace it: roost login ${account.name}`));
-  }
-  if (status < 400) {
-    return replyOf(new Refused(400, `The baseUrl of ${account.name} redirects. Fix it: roost login ${account.name}`));
-  }
+  if (status < 400) return replyOf(badAccount(account.name, `The baseUrl of ${account.name} redirects.`));
 
   const headers = pick(error.headers, /^(content-type|retry-after|x-should-retry|(x-)?request-id)$/);
   const compressed = (error.headers['content-encoding'] ?? 'identity') !== 'identity';
   const withheld = compressed || echoes(error.body + JSON.stringify(headers), account.key);
-  const wait = waitOf(error.headers, now);
+  // A 401 may quote the key masked, which leaves pieces too short to look for.
+  const said = withheld || status === 401 ? '' : vendorMessage(error.body);
 
+  if (status === 401 || status === 403) {
+    return replyOf(badAccount(account.name, `The key of ${account.name} was refused (${said || status}).`));
+  }
+  const wait = waitOf(error.headers, now);
   if (status === 429 && (wait === undefined || wait > SHORT_WAIT_MS)) {
     const resetsAt = wait === undefined ? undefined : now + wait;
     const until = resetsAt ? `, which resets at ${new Date(resetsAt).toISOString()}` : '';
-    const message = `${account.name} has reached a limit${until}. ${withheld ? '' : vendorMessage(error.body)}`;
+    const message = `${account.name} has reached a limit${until}. ${said}`;
     return {
       status,
       headers: { 'content-type': 'application/json', 'x-should-retry': 'false' },
