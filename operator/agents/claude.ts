@@ -24,8 +24,7 @@ function invocation({ target, instructions, stateDir, modelUrl, tokenFile }: Lau
       '--no-session-persistence',
       `--settings=${settingsFile}`,
       `--append-system-prompt-file=${instructionsFile}`,
-      // With no model named, it answers some refusals by moving to older models.
-      `--model=${target.model ?? 'default'}`,
+      ...(target.model ? [`--model=${target.model}`] : []),
       ...(target.effort ? [`--effort=${target.effort}`] : []),
     ],
     env: {
