@@ -14,6 +14,8 @@ export interface RunOptions {
   /** Collected output beyond this stops the program, with an `OutputTooLarge`. */
   maxBytes?: number;
   signal?: AbortSignal;
+  /** Out of the reach of the terminal's Ctrl-C. */
+  detached?: boolean;
 }
 
 export interface Ran {
@@ -37,8 +39,8 @@ const STDERR_KEPT = 16 * 1024;
 
 /** Runs a program to its end, with no shell. */
 export async function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Ran> {
-  const { cwd, env, input, output, signal, ok = [0], maxBytes = Infinity } = options;
-  const child = spawn(program, args, { cwd, env, signal });
+  const { cwd, env, input, output, signal, detached, ok = [0], maxBytes = Infinity } = options;
+  const child = spawn(program, args, { cwd, env, signal, detached });
   const chunks: Buffer[] = [];
   let size = 0;
   let stderr = '';

@@ -48,7 +48,7 @@ export class Kube {
     this.transport = new Transport(config);
   }
 
-  async get<T extends KubeObject>(kind: Kind<T>, namespace: string, name: string): Promise<T | undefined> {
+  async get<T extends KubeObject>(kind: Kind<T>, namespace: string | undefined, name: string): Promise<T | undefined> {
     return this.transport.json<T>(pathOf(kind, namespace, name)).then(trimmed, ifStatus(404));
   }
 
@@ -110,6 +110,18 @@ export class Kube {
   async delete(kind: Kind<KubeObject>, { namespace, name, uid }: Manifest['metadata'], gracePeriodSeconds?: number) {
     const body = { preconditions: { uid }, gracePeriodSeconds };
     await this.transport.json(pathOf(kind, namespace, name), { method: 'DELETE', body }).catch(ifStatus(404, 409));
+  }
+
+  async deleteAll(kind: Kind<KubeObject>, { namespace, labelSelector, fieldSelector }: Selection): Promise<void> {
+    // The server deletes them one by one, and says nothing until it is done.
+    const signal = AbortSignal.timeout(600_000);
+    const query = { labelSelector, fieldSelector };
+    await this.transport.json(pathOf(kind, namespace), { method: 'DELETE', query, signal });
+  }
+
+  /** Whether the cluster knows this kind's group and version. Anyone who is signed in may ask. */
+  async serves({ apiVersion }: Kind<KubeObject>, signal: AbortSignal): Promise<boolean> {
+    return (await this.transport.json(`/apis/${apiVersion}`, { signal }).catch(ifStatus(404))) !== undefined;
   }
 
   /** A ten-minute token of a service account, good for one audience. */

@@ -41,6 +41,12 @@ export const SERVICEACCOUNTS: Kind<KubeObject> = {
   kind: 'ServiceAccount',
   plural: 'serviceaccounts',
 };
+export const NAMESPACES: Kind<KubeObject> = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
+export const STATEFULSETS: Kind<KubeObject & { spec: { replicas: number }; status: { readyReplicas?: number } }> = {
+  apiVersion: 'apps/v1',
+  kind: 'StatefulSet',
+  plural: 'statefulsets',
+};
 
 /** With no namespace, the path covers all of them. */
 export function pathOf({ apiVersion, plural }: Kind<KubeObject>, namespace?: string, name?: string): string {

@@ -14,12 +14,21 @@ export interface Call {
   signal?: AbortSignal;
 }
 
+interface Cause {
+  reason?: string;
+  message?: string;
+  field?: string;
+}
+
 export class ApiError extends Error {
   readonly code: number;
+  /** The fields at fault, for a conflict or an invalid object. */
+  readonly causes: Cause[];
 
-  constructor(code: number, message: string) {
+  constructor(code: number, message: string, causes: Cause[] = []) {
     super(message);
     this.code = code;
+    this.causes = causes;
   }
 }
 
@@ -34,8 +43,8 @@ export function ifStatus(...codes: number[]) {
 export async function errorOf(response: IncomingMessage): Promise<ApiError> {
   const body = await text(response);
   const isStatus = response.headers['content-type']?.startsWith('application/json');
-  const message = isStatus ? (JSON.parse(body) as { message: string }).message : body.trim();
-  return new ApiError(response.statusCode ?? 0, message);
+  const status = isStatus ? (JSON.parse(body) as { message: string; details?: { causes?: Cause[] } }) : undefined;
+  return new ApiError(response.statusCode ?? 0, status?.message ?? body.trim(), status?.details?.causes);
 }
 
 const CREDENTIALS_KEPT_MS = 10_000;
