@@ -1,0 +1,108 @@
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { board, headline } from './board.ts';
+import { changesBetween } from './changes.ts';
+import { layout } from './layout.ts';
+import { fork, snapshot, task } from './testing/objects.ts';
+
+const NOW = Date.parse('2027-01-02T12:00:00Z');
+const draw = (seen, screen = { columns: 100, rows: 30 }, options = {}) =>
+  layout(headline(seen), board(seen, { options }, NOW), screen);
+
+const busy = snapshot(
+  [
+    task('refund-email', 'Pending', { message: 'Waits for refund-flow.' }),
+    ...['a', 'b', 'c'].map((id) => task(id, 'Pending', { message: 'Waits for a fork.' })),
+    task('audit-log', 'Landing'),
+    task('rate-limit', 'Running', {
+      fork: 'shop-pool-2',
+      agent: 'claude:opus',
+      attempts: 2,
+      startedAt: '2027-01-02T11:29:00Z',
+      history: [{ message: 'A conflict in api/app.ts.' }],
+    }),
+    task('health', 'Done', { spec: { title: 'Add /health' } }),
+    task('invoice', 'Done', { spec: { fork: 'billing' } }),
+    task('old', 'Done', { merged: true }),
+    task('refund-flow', 'Waiting', { mood: 'stalled', message: 'It asks "To card or to credit?"' }),
+    task('node-24', 'Failed', { message: 'The gate was red 3 times.' }),
+  ],
+  {
+    spec: { gate: 'npm test' },
+    forks: [
+      fork('pool-10', 'Pool', 'Asleep'),
+      fork('pool-2', 'Pool', 'Busy'),
+      fork('gate-1', 'Gate', 'Busy', { task: 'audit-log' }),
+      fork('billing', 'Named', 'Idle'),
+    ],
+  },
+);
+
+test('what needs a person comes first, each with its next command', () => {
+  expect(draw(busy, { columns: 120, rows: 30 })).toEqual([
+    'shop · 11 tasks: 1 failed, 1 needs you, 2 ready to merge, 1 in the gate, 1 running, 4 queued, 1 merged',
+    'NEEDS YOU  node-24       The gate was red 3 times.  roost tasks show node-24',
+    '           refund-flow   It asks "To card or to credit?"  roost tasks show refund-flow',
+    'TO MERGE   health        Add /health  roost merge',
+    '           invoice       roost merge --fork billing',
+    'gate-1     audit-log     npm test',
+    'pool-2     rate-limit    claude:opus · 31m · try 2 of 3, after: A conflict in api/app.ts.',
+    'billing    idle',
+    'pool-10    asleep',
+    'QUEUED     3 tasks       Waits for a fork.',
+    '           refund-email  Waits for refund-flow.',
+  ]);
+});
+
+test('one cause is one row, however many objects it stalls', () => {
+  const stalled = { mood: 'stalled', message: 'No such image.' };
+  const tasks = ['a', 'b', 'c'].map((id) => task(id, 'Pending', stalled));
+  const rows = draw(snapshot(tasks, { ...stalled, forks: [fork('pool-1', 'Pool', 'Broken', stalled)] }));
+  expect(rows.filter((row) => row.includes('No such image'))).toEqual([
+    'NEEDS YOU  3 tasks  No such image.  roost tasks show a',
+  ]);
+  expect(draw(snapshot([], stalled))[1]).toBe('NEEDS YOU  shop  No such image.');
+});
+
+test('a suggestion reaches the same Fleet', () => {
+  const paused = snapshot([task('a', 'Pending', { mood: 'still' })], { spec: { suspend: true } });
+  expect(draw(paused, undefined, { namespace: 'team', context: 'my lab' })).toEqual([
+    'shop · paused · 1 task: 1 paused',
+    "PAUSED  a  Why.  roost fleet resume -n team --context 'my lab'",
+  ]);
+});
+
+test('a long section does not push the others off the screen', () => {
+  const failures = Array.from({ length: 50 }, (_, at) => task(`f${at}`, 'Failed', { message: `Reason ${at}.` }));
+  const rows = draw({ ...busy, tasks: [...busy.tasks, ...failures] }, { columns: 80, rows: 14 });
+  expect(rows).toHaveLength(14);
+  expect(rows.join('\n')).toMatch(/NEEDS YOU[^]*and 48 more[^]*TO MERGE[^]*rate-limit[^]*QUEUED/);
+});
+
+test('any text fits any screen, and cannot steer the terminal', () => {
+  const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.constant(`\x1b[2J${'漢'.repeat(90)}\n\x07`));
+  const screens = fc.record({ columns: fc.integer({ min: 12, max: 200 }), rows: fc.integer({ min: 1, max: 40 }) });
+  const fits = (words, screen) => {
+    const rows = draw(
+      { ...busy, tasks: [...busy.tasks, ...words.map((word) => task(word, 'Failed', { message: word }))] },
+      screen,
+    );
+    expect(rows.length).toBeLessThanOrEqual(screen.rows);
+    expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(screen.columns);
+    expect(rows.join('')).not.toMatch(/\p{Cc}/u);
+  };
+  fc.assert(fc.property(fc.array(text), screens, fits));
+});
+
+test('a pipe hears of each change once', () => {
+  const before = snapshot([task('a', 'Running'), task('b', 'Pending'), task('c', 'Pending')], {
+    forks: [fork('pool-1', 'Pool', 'Busy')],
+  });
+  const after = snapshot([task('a', 'Done'), task('b', 'Pending')], { forks: [fork('pool-1', 'Pool', 'Idle')] });
+  expect(changesBetween(before, after).map(({ id, state }) => `${id} ${state}`)).toEqual([
+    'a ready to merge',
+    'c deleted',
+  ]);
+  expect(changesBetween(after, after)).toEqual([]);
+});

@@ -1,0 +1,119 @@
+import { holds } from '../../crds/conditions.ts';
+import type { Fork } from '../../crds/fork.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import { someOf } from '../../operator/text.ts';
+import type { Snapshot } from '../cluster/fleet.ts';
+import type { Style } from '../output.ts';
+import { mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
+import { ageOf, count, groupBy, standingOf, STANDINGS, whyOf, type Standing } from './standing.ts';
+
+export interface Row {
+  label: string;
+  style: Style;
+  subject: string;
+  detail: string;
+  next?: string;
+}
+
+const inOrder = <T extends Task | Fork>(objects: T[]) =>
+  objects.toSorted((a, b) => idOf(a).localeCompare(idOf(b), 'en', { numeric: true }));
+const inStanding = (tasks: Task[], ...standings: Standing[]) =>
+  inOrder(tasks.filter((task) => standings.includes(standingOf(task))));
+const subjectOf = (tasks: Task[]) => (tasks.length === 1 ? idOf(tasks[0]!) : count(tasks.length, 'task'));
+
+export function headline({ fleet, tasks }: Snapshot): string {
+  const groups = groupBy(tasks, standingOf);
+  const tally = (Object.keys(STANDINGS) as Standing[]).flatMap((standing) => {
+    const size = groups.get(standing)?.length;
+    return size ? [`${size} ${standing === 'needs you' && size > 1 ? 'need you' : standing}`] : [];
+  });
+  const queue = tasks.length > 0 ? `${count(tasks.length, 'task')}: ${tally.join(', ')}` : 'no tasks';
+  const halt = fleet.spec.stopped ? 'down' : fleet.spec.suspend && 'paused';
+  return [fleet.metadata.name, halt, queue].filter(Boolean).join(' · ');
+}
+
+/** One cause stalls many objects with one message, and gets one row. */
+function needsYou({ fleet, forks, tasks }: Snapshot, site: Suggesting): Row[] {
+  const row = { label: 'NEEDS YOU', style: 'red' } as const;
+  const stuck = [...groupBy([...inStanding(tasks, 'failed'), ...inStanding(tasks, 'needs you')], whyOf)];
+  const rows: Row[] = stuck.map(([detail, group]) => {
+    const next = taskCommand(site, 'show', idOf(group[0]));
+    return { ...row, subject: subjectOf(group), detail, next };
+  });
+  const causes = [
+    { subject: fleet.metadata.name, object: fleet },
+    ...inOrder(forks).map((fork) => ({ subject: forkName(fork), object: fork })),
+  ];
+  for (const { subject, object } of causes.filter((cause) => holds(cause.object, 'Stalled'))) {
+    const detail = whyOf(object);
+    if (!rows.some((said) => said.detail.includes(detail))) rows.push({ ...row, subject, detail });
+  }
+  return rows;
+}
+
+function paused({ fleet, tasks }: Snapshot, site: Suggesting): Row[] {
+  const { stopped, suspend } = fleet.spec;
+  const undo = stopped ? 'fleet up' : suspend ? 'fleet resume' : undefined;
+  return [...groupBy(inStanding(tasks, 'paused'), whyOf)].map(([detail, group]) => {
+    const next = undo ? roost(site, undo) : taskCommand(site, 'show', idOf(group[0]));
+    return { label: 'PAUSED', style: 'yellow', subject: subjectOf(group), detail, next };
+  });
+}
+
+/** One row for each line, since each is merged by its own command. */
+function readyToMerge({ tasks }: Snapshot, site: Suggesting): Row[] {
+  return [...groupBy(inStanding(tasks, 'ready to merge'), (task) => task.spec.fork)].map(([fork, group]) => ({
+    label: 'TO MERGE',
+    style: 'green',
+    subject: subjectOf(group),
+    detail: group.length > 1 ? someOf(group.map(idOf)) : (group[0].spec.title ?? ''),
+    next: mergeCommand(site, fork),
+  }));
+}
+
+function forkName(fork: Fork): string {
+  const ownPrefix = new RegExp(`^${fork.spec.fleet}[-.]`);
+  return fork.spec.role === 'Named' ? idOf(fork) : idOf(fork).replace(ownPrefix, '');
+}
+
+function attemptOf({ spec, status }: Task, now: number): string {
+  const last = status.history?.at(-1);
+  const retry = last && `try ${status.attempts} of ${spec.attempts}, after: ${last.message}`;
+  return [status.agent, status.startedAt && ageOf(status.startedAt, now), retry].filter(Boolean).join(' · ');
+}
+
+function atWork({ fleet, forks, tasks }: Snapshot, now: number): Row[] {
+  // A Task's status names its fork sooner than the Fork's names its Task.
+  const running = groupBy(inStanding(tasks, 'running'), (task) => task.status.fork);
+  const gated = new Set(inStanding(tasks, 'in the gate').map(idOf));
+  const rows = inOrder(forks).map((fork): Row => {
+    const row = { label: forkName(fork), style: 'cyan' } as const;
+    const [task] = running.get(idOf(fork)) ?? [];
+    if (task) return { ...row, subject: idOf(task), detail: attemptOf(task, now) };
+    const { phase = 'Starting', task: gating = '' } = fork.status;
+    if (fork.spec.role === 'Gate' && phase === 'Busy' && (gated.has(gating) || !gating)) {
+      return { ...row, subject: gating, detail: fleet.spec.gate ?? '' };
+    }
+    const detail = phase === 'Starting' ? whyOf(fork) : '';
+    return { ...row, style: 'dim', subject: phase === 'Busy' ? 'idle' : phase.toLowerCase(), detail };
+  });
+  return rows.toSorted((a, b) => Number(a.style === 'dim') - Number(b.style === 'dim'));
+}
+
+function queued({ tasks }: Snapshot): Row[] {
+  const groups = [...groupBy(inStanding(tasks, 'queued', 'waiting'), whyOf)].toSorted(
+    (a, b) => b[1].length - a[1].length,
+  );
+  return groups.map(([detail, group]) => ({ label: 'QUEUED', style: 'reset', subject: subjectOf(group), detail }));
+}
+
+/** What is left for a person to do, most urgent first. */
+export function digest(snapshot: Snapshot, site: Suggesting): Row[][] {
+  return [needsYou(snapshot, site), paused(snapshot, site), readyToMerge(snapshot, site)];
+}
+
+/** The board's sections, in order. */
+export function board(snapshot: Snapshot, site: Suggesting, now: number): Row[][] {
+  return [...digest(snapshot, site), atWork(snapshot, now), queued(snapshot)];
+}

@@ -1,0 +1,54 @@
+import { conditionOf, holds } from '../../crds/conditions.ts';
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Fork } from '../../crds/fork.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import type { Snapshot } from '../cluster/fleet.ts';
+import { standingOf, whyOf } from './standing.ts';
+
+export interface Change {
+  kind: 'Fleet' | 'Fork' | 'Task';
+  id: string;
+  state: string;
+  reason?: string;
+  message: string;
+}
+
+export function fleetState(fleet: Fleet): string {
+  if (fleet.spec.stopped) return 'down';
+  if (holds(fleet, 'Stalled')) return 'needs you';
+  if (fleet.spec.suspend) return 'paused';
+  return holds(fleet, 'Ready') ? 'up' : 'starting';
+}
+
+/** That a fork is busy is told by its Task. */
+function forkState({ status: { phase = 'Starting' } }: Fork): string {
+  return phase === 'Idle' || phase === 'Busy' ? 'up' : phase.toLowerCase();
+}
+
+function statesOf({ fleet, forks, tasks }: Snapshot): Map<string, Change> {
+  const entry = (object: Fleet | Fork | Task, kind: Change['kind'], id: string, state: string) => {
+    const reason = conditionOf(object, 'Ready')?.reason;
+    const detail = state === 'up' ? { message: '' } : { reason, message: whyOf(object) };
+    return reason ? [[object.metadata.uid, { kind, id, state, ...detail }] as const] : [];
+  };
+  return new Map([
+    ...entry(fleet, 'Fleet', fleet.metadata.name, fleetState(fleet)),
+    ...forks.flatMap((fork) => entry(fork, 'Fork', idOf(fork), forkState(fork))),
+    ...tasks.flatMap((task) => entry(task, 'Task', idOf(task), standingOf(task))),
+  ]);
+}
+
+/** With nothing `before`, everything is a change. */
+export function changesBetween(before: Snapshot | undefined, now: Snapshot): Change[] {
+  const [old, current] = [before ? statesOf(before) : new Map<string, Change>(), statesOf(now)];
+  const changed = [...current].filter(([uid, { state, message }]) => {
+    const was = old.get(uid);
+    return was?.state !== state || was.message !== message;
+  });
+  const gone = [...old].filter(([uid]) => !current.has(uid));
+  return [
+    ...changed.map(([, change]) => change),
+    ...gone.map(([, { kind, id }]) => ({ kind, id, state: 'deleted', message: '' })),
+  ];
+}

@@ -1,0 +1,74 @@
+import stringWidth from 'string-width';
+import { oneLine } from '../../operator/text.ts';
+import { paint } from '../output.ts';
+import type { Row } from './board.ts';
+
+export interface Screen {
+  columns: number;
+  rows: number;
+}
+
+const GAP = '  ';
+/** With less room than this for the reason, it matters more than the command beside it. */
+const LEAST_DETAIL = 24;
+const graphemes = new Intl.Segmenter();
+
+export function clip(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  let [kept, used] = ['', 0];
+  for (const { segment } of graphemes.segment(text)) {
+    used += stringWidth(segment);
+    if (used >= width) break;
+    kept += segment;
+  }
+  return width > 0 ? `${kept}…` : '';
+}
+
+function pad(text: string, width: number): string {
+  const clipped = clip(text, width);
+  return clipped + ' '.repeat(width - stringWidth(clipped));
+}
+
+/** Shortens the longest sections until all fit. The last row of a shortened one counts the rest. */
+function shorten(sections: Row[][], room: number): Row[] {
+  const total = (cap: number) => sections.reduce((sum, section) => sum + Math.min(section.length, cap), 0);
+  let cap = Math.min(room, Math.max(...sections.map(({ length }) => length)));
+  while (cap > 1 && total(cap) > room) cap--;
+  const rows = sections.flatMap((section) => {
+    if (section.length <= cap || cap < 2) return section.slice(0, cap);
+    const rest: Row = { label: '', style: 'dim', subject: `and ${section.length - cap + 1} more`, detail: '' };
+    return [...section.slice(0, cap - 1), rest];
+  });
+  return rows.slice(0, room);
+}
+
+/** Aligned lines that fit the screen. With no end to a line, nothing is clipped. */
+export function layout(headline: string, sections: Row[][], { columns, rows: height }: Screen): string[] {
+  const rows = shorten(sections, Math.max(0, height - 1)).map((row, index, all) => ({
+    ...row,
+    label: row.label === all[index - 1]?.label ? '' : oneLine(row.label),
+    subject: oneLine(row.subject, 255),
+    detail: oneLine(row.detail, 1000),
+    next: row.next && oneLine(row.next, 1000),
+  }));
+  const widthOf = (texts: string[], share: number) =>
+    Math.min(Math.floor(columns * share), Math.max(0, ...texts.map((text) => stringWidth(text))));
+  const labelWidth = widthOf(
+    rows.map(({ label }) => label),
+    0.25,
+  );
+  const subjectWidth = widthOf(
+    rows.map(({ subject }) => subject),
+    0.35,
+  );
+  const room = columns - labelWidth - subjectWidth - 2 * GAP.length;
+
+  const lines = rows.map(({ label, style, subject, detail, next = '' }) => {
+    const beside = room - stringWidth(next) - GAP.length;
+    const hasNext = next && !detail.includes(next) && beside >= Math.min(LEAST_DETAIL, stringWidth(detail));
+    const end = hasNext ? [clip(detail, beside), paint('bold', next)] : [clip(detail, room)];
+    const cells = [paint(style, pad(label, labelWidth)), pad(subject, subjectWidth), ...end.filter(Boolean)];
+    return cells.join(GAP).trimEnd();
+  });
+  return [paint('bold', clip(headline, columns)), ...lines];
+}

@@ -1,0 +1,63 @@
+import { conditionOf, holds, isObserved } from '../../crds/conditions.ts';
+import type { Task } from '../../crds/task.ts';
+import type { Style } from '../output.ts';
+
+/** Where a Task stands, in the words that people see, with what needs them first. */
+export const STANDINGS = {
+  failed: 'red',
+  'needs you': 'red',
+  'ready to merge': 'green',
+  'in the gate': 'cyan',
+  running: 'cyan',
+  waiting: 'yellow',
+  queued: 'reset',
+  paused: 'yellow',
+  merged: 'dim',
+  cancelled: 'dim',
+} as const satisfies Record<string, Style>;
+export type Standing = keyof typeof STANDINGS;
+
+export function standingOf(task: Task): Standing {
+  const { phase, merged } = task.status;
+  if (phase === 'Done') return merged ? 'merged' : 'ready to merge';
+  if (phase === 'Cancelled') return 'cancelled';
+  if (phase === 'Failed') return 'failed';
+  if (holds(task, 'Stalled')) return 'needs you';
+  if (isObserved(task) && !holds(task, 'Reconciling')) return 'paused';
+  if (phase === 'Landing') return 'in the gate';
+  if (phase === 'Running') return 'running';
+  return phase === 'Waiting' ? 'waiting' : 'queued';
+}
+
+export function isFinished({ status }: Task): boolean {
+  return status.phase === 'Done' || status.phase === 'Cancelled';
+}
+
+export function whyOf(object: Parameters<typeof conditionOf>[0]): string {
+  return conditionOf(object, 'Ready')?.message ?? 'The operator has not seen it yet.';
+}
+
+export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {
+  const groups = new Map<Key, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** "45s", "12m", "3h", "2d". */
+export function ageOf(time: string, now: number): string {
+  const seconds = Math.max(0, (now - Date.parse(time)) / 1000);
+  const units = [
+    [86_400, 'd'],
+    [3600, 'h'],
+    [60, 'm'],
+  ] as const;
+  const [size, unit] = units.find(([length]) => seconds >= length) ?? [1, 's'];
+  return `${Math.floor(seconds / size)}${unit}`;
+}

@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Resource } from '../../crds/common.ts';
+import { GROUP } from '../../crds/names.ts';
+import { FLEETS, FORKS, PRESETS, TASKS, type Kind } from '../../operator/kube/resources.ts';
+import { ApiError } from '../../operator/kube/transport.ts';
+import type { Manifest } from '../project/manifests.ts';
+import type { Cluster } from './connect.ts';
+
+export const MANAGER = 'roost';
+/** A digest of the spec that was applied last, which shows when a field has been taken out of a file. */
+const APPLIED = `${GROUP}/applied`;
+const KINDS: Record<Manifest['kind'], Kind<Live>> = { Fleet: FLEETS, Fork: FORKS, Preset: PRESETS, Task: TASKS };
+
+type Live = Resource<object, unknown>;
+
+/** A field that someone else has set to another value. */
+export interface Conflict {
+  /** Such as `.spec.replicas`. */
+  field: string;
+  manager: string;
+}
+
+const digestOf = (spec: object) => createHash('sha256').update(JSON.stringify(spec)).digest('hex').slice(0, 16);
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function isPartOf(part: unknown, whole: unknown): boolean {
+  if (!isRecord(part) || !isRecord(whole)) return isDeepStrictEqual(part, whole);
+  return Object.entries(part).every(([key, value]) => value === undefined || isPartOf(value, whole[key]));
+}
+
+/** Whether applying the manifest would change nothing. */
+export function isApplied({ spec }: Manifest, live: Live): boolean {
+  return live.metadata.annotations?.[APPLIED] === digestOf(spec) && isPartOf(spec, live.spec);
+}
+
+/** Keys may hold dots, so a path is built and compared, never split. */
+export function without(value: unknown, fields: readonly string[], path = ''): unknown {
+  if (!isRecord(value)) return value;
+  const kept = Object.entries(value).filter(([key]) => !fields.includes(`${path}.${key}`));
+  return Object.fromEntries(kept.map(([key, inner]) => [key, without(inner, fields, `${path}.${key}`)]));
+}
+
+function conflictsIn(error: unknown): Conflict[] {
+  const causes = error instanceof ApiError ? error.causes : [];
+  const conflicts = causes.filter(({ reason }) => reason === 'FieldManagerConflict');
+  if (conflicts.length === 0) throw error;
+  return conflicts.map(({ field = '', message = '' }) => ({ field, manager: /"(.*?)"/.exec(message)?.[1] ?? message }));
+}
+
+/** Server-side apply that neither takes other managers' fields nor fails on them: it leaves them, and names them. */
+export async function applyManifest(
+  { kube, namespace }: Cluster,
+  manifest: Manifest,
+  { dryRun = false, annotations = {} }: { dryRun?: boolean; annotations?: Record<string, string> } = {},
+): Promise<{ object: Live; conflicts: Conflict[] }> {
+  const metadata = {
+    ...manifest.metadata,
+    namespace,
+    annotations: { ...annotations, [APPLIED]: digestOf(manifest.spec) },
+  };
+  const whole = { ...manifest, metadata };
+  const send = (body: typeof whole) => kube.apply(KINDS[manifest.kind], body, { manager: MANAGER, dryRun });
+  try {
+    return { object: await send(whole), conflicts: [] };
+  } catch (error) {
+    const conflicts = conflictsIn(error);
+    const fields = conflicts.map(({ field }) => field);
+    return { object: await send(without(whole, fields) as typeof whole), conflicts };
+  }
+}

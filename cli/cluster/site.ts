@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { UserError } from '../../operator/errors.ts';
+import { Git } from '../../operator/git/git.ts';
+import { fleetName } from '../../crds/common.ts';
+import { fleetNameOf } from '../project/project.ts';
+import { findRoot } from '../project/root.ts';
+import { withCluster, type ClusterOptions } from './connect.ts';
+import type { Site } from './fleet.ts';
+
+export interface SiteOptions extends ClusterOptions {
+  /** Default: the working directory. */
+  cwd?: string;
+}
+
+/** The project's top folder. With `--fleet`, a command may run outside any project. */
+export function rootOf({ cwd = process.cwd(), fleet }: SiteOptions): Promise<string | undefined> {
+  return findRoot(cwd).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    if (fleet) return undefined;
+    throw new UserError(error.message, {
+      fix: "go to your project's folder, or pass --fleet with a name from: roost fleet ls",
+      exitCode: 2,
+    });
+  });
+}
+
+/** Runs `work` with the Fleet that the options, or else the project's files, name. */
+export async function withSite<T>(options: SiteOptions, work: (site: Site) => Promise<T>): Promise<T> {
+  const root = await rootOf(options);
+  const name = options.fleet ?? (await fleetNameOf(options.cwd ?? process.cwd()));
+  if (!fleetName.safeParse(name).success) {
+    throw new UserError(`"${name}" is not a name that a Fleet can have.`, { fix: 'roost fleet ls', exitCode: 2 });
+  }
+  const git = root && existsSync(join(root, '.git')) ? new Git(root, process.env) : undefined;
+  return withCluster(options, (cluster) => work({ ...cluster, name, root, git }));
+}
+
+export function requireRepository({ git }: Site): Git {
+  if (git) return git;
+  throw new UserError('This folder is not in a git repository.', {
+    fix: "go to your project's folder, or start one here: git init",
+    exitCode: 2,
+  });
+}

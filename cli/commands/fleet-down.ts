@@ -1,0 +1,13 @@
+import { withSite } from '../cluster/site.ts';
+import type { Globals } from '../command.ts';
+import { fleetDown } from '../fleet/down.ts';
+import { print } from '../output.ts';
+import { roost } from '../suggest.ts';
+
+export function run(options: Globals): Promise<void> {
+  return withSite(options, async (site) => {
+    await fleetDown(site);
+    print(`${site.name} is down: its pods are gone, and all its work is kept.`);
+    print(`To go on: ${roost(site, 'fleet up')}`);
+  });
+}

@@ -1,0 +1,20 @@
+import { requireFleet } from '../cluster/fleet.ts';
+import { withSite } from '../cluster/site.ts';
+import type { Globals } from '../command.ts';
+import { fleetUp } from '../fleet/up.ts';
+import { printNote, say } from '../output.ts';
+import { readProject } from '../project/project.ts';
+import { roost } from '../suggest.ts';
+
+export async function run(options: Globals): Promise<void> {
+  const project = await readProject(process.cwd(), { fleet: options.fleet });
+  for (const note of project.notes) printNote(note);
+  await withSite(options, async (site) => {
+    if (!(await fleetUp(site, project))) say(`Nothing changed: the Fleet ${site.name} is up to date.`);
+    const { spec, status } = await requireFleet(site);
+    const hasTasks =
+      project.manifests.some(({ kind }) => kind === 'Task') || Object.keys(status.tasks ?? {}).length > 0;
+    if (spec.suspend) say(`It is paused. Next: ${roost(site, 'fleet resume')}`);
+    else say(`Next: ${roost(site, hasTasks ? 'fleet watch' : 'tasks add "What to do"')}`);
+  });
+}

@@ -1,0 +1,7 @@
+import { withSite } from '../cluster/site.ts';
+import type { Globals } from '../command.ts';
+import { merge, type MergeOptions } from '../repository/merge.ts';
+
+export function run(options: Globals & MergeOptions): Promise<void> {
+  return withSite(options, (site) => merge(site, options));
+}

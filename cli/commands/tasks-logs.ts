@@ -1,0 +1,30 @@
+import { UserError } from '../../operator/errors.ts';
+import { TASKS } from '../../operator/kube/resources.ts';
+import { plainText } from '../../operator/text.ts';
+import { standingOf, whyOf } from '../board/standing.ts';
+import { requireFleet } from '../cluster/fleet.ts';
+import { readLog } from '../cluster/operator.ts';
+import { withSite } from '../cluster/site.ts';
+import type { Globals } from '../command.ts';
+import { printNote } from '../output.ts';
+import { findById } from '../project/task-folders.ts';
+import { visitStore } from '../repository/lines.ts';
+import { roost } from '../suggest.ts';
+import { gatherFrom } from '../tasks/gather.ts';
+
+export function run(text: string, options: Globals & { follow?: true }): Promise<void> {
+  return withSite(options, async (site) => {
+    const { id, task } = findById(await gatherFrom(site, await requireFleet(site)), text);
+    if (!task) throw new UserError(`${id} is only a folder, so it has no log.`, { fix: roost(site, 'fleet up') });
+    let isEmpty = true;
+    await readLog(site, task.metadata.name, options.follow ?? false, (chunk) => {
+      isEmpty = false;
+      process.stdout.write(plainText(chunk));
+    });
+    if (site.git) await visitStore(site);
+    if (!isEmpty && !options.follow) return;
+    const now = await site.kube.get(TASKS, site.namespace, task.metadata.name);
+    const standing = now ? `${standingOf(now)}. ${whyOf(now)}` : 'deleted.';
+    printNote(`${isEmpty ? 'The log is empty. ' : ''}${id}: ${standing}`);
+  });
+}

@@ -1,0 +1,66 @@
+import type { ManifestOf } from '../project/manifests.ts';
+
+type TaskManifest = ManifestOf<'Task'>;
+
+export const WAVE = 16;
+/** Idle forks take the first Tasks as they appear, so these go one by one. After them there is a queue to join. */
+const HEAD = 32;
+
+const idOf = ({ metadata, spec }: TaskManifest) => spec.id ?? metadata.name;
+
+/** By priority and then by id, as the dispatcher orders Tasks of one age, but never before a dependency. */
+export function inQueueOrder(tasks: readonly TaskManifest[]): TaskManifest[] {
+  const left = tasks.toSorted(
+    (a, b) => (b.spec.priority ?? 0) - (a.spec.priority ?? 0) || (idOf(a) < idOf(b) ? -1 : 1),
+  );
+  const unplaced = new Set(left.map(idOf));
+  const ordered: TaskManifest[] = [];
+  while (left.length > 0) {
+    const ready = left.findIndex(({ spec }) => !spec.dependsOn?.some((id) => unplaced.has(id)));
+    // A cycle is for the operator to report.
+    const next = left.splice(Math.max(0, ready), 1)[0]!;
+    unplaced.delete(idOf(next));
+    ordered.push(next);
+  }
+  return ordered;
+}
+
+function waveFrom(tasks: readonly TaskManifest[], start: number, size: number): TaskManifest[] {
+  const wave = tasks.slice(start, start + size);
+  const ids = wave.map(idOf);
+  const dependant = wave.findIndex(({ spec }, at) => spec.dependsOn?.some((id) => ids.slice(0, at).includes(id)));
+  return dependant < 0 ? wave : wave.slice(0, dependant);
+}
+
+/**
+ * Creates Tasks in waves. The queue goes by age, which the server counts in whole seconds, so a wave that straddled
+ * the turn of a second would be shuffled. Near the turn, Tasks go one by one. `create` returns the creation time.
+ */
+export async function createInOrder(
+  tasks: readonly TaskManifest[],
+  create: (task: TaskManifest) => Promise<string>,
+  now = () => performance.now(),
+): Promise<void> {
+  const ordered = inQueueOrder(tasks);
+  // What was sent at t and stamped s shows that the server's clock was less than s + 1 s - t ahead of ours.
+  let mostAhead = Infinity;
+  let nextTurn = 0;
+  let lastWaveMs = 0;
+  for (let start = 0; start < ordered.length;) {
+    const sentAt = now();
+    const isSafe = start >= HEAD && sentAt + mostAhead + 2 * lastWaveMs < nextTurn;
+    const wave = waveFrom(ordered, start, isSafe ? WAVE : 1);
+    const stamps = (await Promise.all(wave.map(create))).map(Date.parse);
+    mostAhead = Math.min(mostAhead, Math.min(...stamps) + 1000 - sentAt);
+    nextTurn = Math.max(...stamps) + 1000;
+    // One slow wave must not rule out all later ones.
+    if (wave.length > 1) lastWaveMs = Math.min(now() - sentAt, 400);
+    start += wave.length;
+  }
+}
+
+/** For work whose order does not matter. */
+export async function inWaves<T>(items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
+  for (let start = 0; start < items.length; start += WAVE)
+    await Promise.all(items.slice(start, start + WAVE).map(work));
+}

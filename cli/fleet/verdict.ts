@@ -1,0 +1,31 @@
+import { holds, isObserved } from '../../crds/conditions.ts';
+import { isFinished } from '../board/standing.ts';
+import type { Snapshot } from '../cluster/fleet.ts';
+
+export type Verdict = 'running' | 'done' | 'failed' | 'needsPerson';
+
+/** Longer than a status may lag behind its cause. */
+export const SETTLE_MS = 1500;
+
+export function verdictOf({ fleet, tasks }: Snapshot): Verdict {
+  if (!isObserved(fleet) || tasks.some((task) => !isObserved(task) || holds(task, 'Reconciling'))) return 'running';
+  if (tasks.some(({ status }) => status.phase === 'Failed')) return 'failed';
+  if (tasks.length === 0 && holds(fleet, 'Stalled')) return 'needsPerson';
+  return tasks.every(isFinished) ? 'done' : 'needsPerson';
+}
+
+/** A judge that withholds bad news until it has held for a moment, since a stall may be one that was just mended. */
+export function patientJudge(): (snapshot: Snapshot, now: number) => Verdict {
+  let held: { state: string; since: number } | undefined;
+  return (snapshot, now) => {
+    const verdict = verdictOf(snapshot);
+    if (verdict === 'running' || verdict === 'done') {
+      held = undefined;
+      return verdict;
+    }
+    const phases = snapshot.tasks.map(({ status }) => [status.phase, status.launches, status.observedGeneration]);
+    const state = [verdict, snapshot.fleet.metadata.generation, phases].join();
+    if (held?.state !== state) held = { state, since: now };
+    return now - held.since >= SETTLE_MS ? verdict : 'running';
+  };
+}

@@ -1,0 +1,29 @@
+// The next commands that messages suggest.
+import type { Globals } from './command.ts';
+
+export interface Suggesting {
+  options: Globals;
+}
+
+export function shellWord(text: string): string {
+  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** A command to suggest, which reaches the same Fleet as the one that the user typed. */
+export function roost({ options }: Suggesting, words: string): string {
+  const flags = { '--fleet': options.fleet, '-n': options.namespace, '--context': options.context };
+  const given = Object.entries(flags).flatMap(([flag, value]) => (value ? [flag, shellWord(value)] : []));
+  return ['roost', words, ...given].join(' ');
+}
+
+export function kubectl({ context }: Globals, words: string): string {
+  return `kubectl ${words}${context ? ` --context ${shellWord(context)}` : ''}`;
+}
+
+export function mergeCommand(site: Suggesting, fork: string | undefined, flags = ''): string {
+  return roost(site, `merge${fork === undefined ? '' : ` --fork ${shellWord(fork)}`}${flags}`);
+}
+
+export function taskCommand(site: Suggesting, verb: 'show' | 'logs' | 'logs -f', id: string): string {
+  return roost(site, `tasks ${verb} ${shellWord(id.replace(/^-+/, ''))}`);
+}

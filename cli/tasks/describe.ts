@@ -1,0 +1,86 @@
+import { conditionOf } from '../../crds/conditions.ts';
+import type { Fleet } from '../../crds/fleet.ts';
+import { GROUP } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import { plainText } from '../../operator/text.ts';
+import { ageOf, whyOf } from '../board/standing.ts';
+import { paint } from '../output.ts';
+import { readTaskFile } from '../project/task-folders.ts';
+import { kubectl, mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
+import { table } from '../table.ts';
+import { STYLES, type Entry } from './entries.ts';
+
+function patchCommand({ options }: Suggesting, { metadata }: Task, spec: object): string {
+  const patch = `--type merge -p '${JSON.stringify({ spec })}'`;
+  return kubectl(options, `patch tasks.${GROUP} ${metadata.name} -n ${metadata.namespace} ${patch}`);
+}
+
+export function nextCommand(
+  site: Suggesting,
+  { id, state, task }: Entry,
+  fleet: Fleet | undefined,
+): string | undefined {
+  if (!task) return ['not applied', 'todo', 'in progress'].includes(state) ? roost(site, 'fleet up') : undefined;
+  switch (state) {
+    case 'ready to merge':
+      return mergeCommand(site, task.spec.fork);
+    case 'failed': {
+      const retry = patchCommand(site, task, { attempts: (task.status.attempts ?? task.spec.attempts) + 1 });
+      return `${taskCommand(site, 'logs', id)}; to try again: ${retry}`;
+    }
+    case 'needs you':
+      // Otherwise the reason names the fix.
+      return task.status.launches ? taskCommand(site, 'logs', id) : undefined;
+    case 'paused':
+      if (task.spec.suspend) return patchCommand(site, task, { suspend: null });
+      return roost(site, fleet?.spec.stopped ? 'fleet up' : 'fleet resume');
+    case 'merged':
+    case 'cancelled':
+      return undefined;
+    default:
+      return taskCommand(site, 'logs -f', id);
+  }
+}
+
+export function promptOf({ task, folder }: Entry): string {
+  const read = task ? { text: task.spec.prompt } : readTaskFile(folder!.path);
+  return 'text' in read ? read.text : `(task.md is ${read.unreadable})`;
+}
+
+const indented = (text: string) =>
+  plainText(text)
+    .trimEnd()
+    .replaceAll(/^(?=.)/gm, '  ');
+
+function factsOf(task: Task, now: number): [string, string | number | undefined][] {
+  const { spec, status } = task;
+  const ago = (time: string | undefined) => time && `${ageOf(time, now)} ago`;
+  return [
+    ['Reason', conditionOf(task, 'Ready')?.reason],
+    ['Attempts', `${status.attempts ?? 0} of ${spec.attempts}`],
+    ['Agent', status.agent ?? spec.agent?.join(', ')],
+    ['Fork', status.fork ?? spec.fork],
+    ['After', spec.dependsOn?.join(', ')],
+    ['Priority', spec.priority],
+    ['Started', ago(status.startedAt)],
+    ['Landed', ago(status.landedAt)],
+  ];
+}
+
+/** The page of `tasks show`. */
+export function describe(entry: Entry, prompt: string, next: string | undefined, now: number): string {
+  const { id, title, state, task, folder } = entry;
+  const facts = [['Title', title], ...(task ? factsOf(task, now) : []), ['Folder', folder?.path]];
+  const history = task?.status.history?.map(({ launch, reason, message, charged, at }) => {
+    const head = `Launch ${launch}: ${reason}, ${ageOf(at, now)} ago${charged ? '' : ', not charged'}`;
+    return `${paint('bold', head)}\n${indented(message)}`;
+  });
+  const sections = [
+    `${paint('bold', id)}: ${paint(STYLES[state], state)}${task ? `\n${indented(whyOf(task))}` : ''}`,
+    table(facts.filter(([, value]) => value)),
+    history?.join('\n'),
+    `${paint('bold', 'Prompt')}\n${indented(prompt)}`,
+    next && `Next: ${plainText(next)}`,
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}

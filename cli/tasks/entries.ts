@@ -1,0 +1,77 @@
+import { conditionOf } from '../../crds/conditions.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import { oneLine } from '../../operator/text.ts';
+import { standingOf, STANDINGS, whyOf } from '../board/standing.ts';
+import type { Style } from '../output.ts';
+import { isOpen, type State, type TaskFolder } from '../project/task-folders.ts';
+
+const FOLDER_STATES = {
+  '10_in_progress': 'in progress',
+  '00_todo': 'todo',
+  '50_blocked': 'blocked',
+  xx_backlog: 'backlog',
+  '99_done': 'done',
+} as const satisfies Record<State, string>;
+
+const { merged, cancelled, ...OPEN } = STANDINGS;
+/** In the order of the list. */
+export const STYLES = {
+  ...OPEN,
+  'not applied': 'yellow',
+  'in progress': 'cyan',
+  todo: 'reset',
+  blocked: 'red',
+  backlog: 'dim',
+  merged,
+  done: 'dim',
+  cancelled,
+} as const satisfies Record<string, Style>;
+
+/** A task as people see it: an object, a folder, or both. */
+export interface Entry {
+  id: string;
+  title: string;
+  state: keyof typeof STYLES;
+  task?: Task;
+  folder?: TaskFolder;
+}
+
+function titleOf({ spec }: Task): string {
+  return spec.title ?? oneLine(spec.prompt.trimStart().split('\n', 1)[0]?.replace(/^#+ /, '') ?? '');
+}
+
+/** `tasks` is undefined when there is no Fleet to ask. */
+export function entriesOf(tasks: readonly Task[] | undefined, folders: readonly TaskFolder[]): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const folder of folders.toReversed()) {
+    const state = tasks && isOpen(folder) ? 'not applied' : FOLDER_STATES[folder.state];
+    entries.set(folder.id, { id: folder.id, title: folder.title, state, folder });
+  }
+  const applied = (tasks ?? []).map((task): Entry => {
+    const id = idOf(task);
+    const { folder } = entries.get(id) ?? {};
+    entries.delete(id);
+    return { id, title: titleOf(task), state: standingOf(task), task, folder };
+  });
+  const order = Object.keys(STYLES);
+  return [...applied, ...entries.values()].sort(
+    (a, b) => order.indexOf(a.state) - order.indexOf(b.state) || (a.id < b.id ? -1 : 1),
+  );
+}
+
+/** The form that `-o json` prints. */
+export function summaryOf({ id, title, state, task, folder }: Entry) {
+  const live = task && {
+    name: task.metadata.name,
+    phase: task.status.phase,
+    reason: conditionOf(task, 'Ready')?.reason,
+    message: whyOf(task),
+    attempts: task.status.attempts ?? 0,
+    fork: task.status.fork ?? task.spec.fork,
+    merged: task.status.merged ?? false,
+    priority: task.spec.priority,
+    dependsOn: task.spec.dependsOn ?? [],
+  };
+  return { id, title, state, ...live, folder: folder?.path };
+}
