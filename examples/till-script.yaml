@@ -8,7 +8,7 @@
   end: { say: 'I had dropped trailing zeros, so $7.00 read $7. Amounts keep two decimals again.' }
 
 # Whichever of the next two lands second has this conflict to resolve.
-- when: ['## Why the last attempt came back', 'conflict', 'src/total.js']
+- when: ['## Why the last attempt came back', 'conflict markers', 'src/total.js']
   run:
     - grep -A8 '^<<<<<<<' src/total.js
     - |
