@@ -1,6 +1,7 @@
 {{- define "roost.rules.operator" -}}
 - { apiGroups: [roost.dev], resources: [fleets, forks, tasks, presets], verbs: [list, watch] }
 - { apiGroups: [roost.dev], resources: [fleets/status, forks/status, tasks/status, presets/status], verbs: [patch] }
+- { apiGroups: [roost.dev], resources: [tasks], verbs: [get] }
 - { apiGroups: [roost.dev], resources: [forks], verbs: [create, delete] }
 - { apiGroups: [""], resources: [pods], verbs: [list, watch, create, delete] }
 - { apiGroups: [""], resources: [serviceaccounts], verbs: [create] }

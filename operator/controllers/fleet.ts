@@ -1,0 +1,92 @@
+import type { Fleet } from '../../crds/fleet.ts';
+import { SERVICE_ACCOUNTS } from '../../crds/names.ts';
+import { messageOf } from '../errors.ts';
+import { FORKS, keyOf, SERVICEACCOUNTS } from '../kube/resources.ts';
+import { ifStatus } from '../kube/transport.ts';
+import { FleetRuntime, type Observer } from '../runtime/fleet-runtime.ts';
+import { claim, storeDir } from '../store/shelf.ts';
+import { Store } from '../store/store.ts';
+import { oneLine } from '../text.ts';
+import { conditionsFrom, stalled } from '../verdict.ts';
+import { fleetFigures, fleetVerdict, type Seen } from './fleet-status.ts';
+import { ownForks } from './own-forks.ts';
+import { updateStatus, type World } from './world.ts';
+
+/** Counts change with every Task. They are written no more often than this. */
+const COUNTS_MS = 1000;
+
+async function open(world: World, observer: Observer, fleet: Fleet): Promise<FleetRuntime> {
+  const { kube, cache, settings } = world;
+  const { namespace } = fleet.metadata;
+  for (const name of Object.values(SERVICE_ACCOUNTS)) {
+    const metadata = { name, namespace, labels: { 'app.kubernetes.io/name': 'roost' } };
+    await kube.create(SERVICEACCOUNTS, { metadata, automountServiceAccountToken: false }).catch(ifStatus(409));
+  }
+  const dir = storeDir(settings.storeRoot, fleet.metadata);
+  await claim(dir);
+  return new FleetRuntime(fleet, await Store.open(dir), { kube, cache, observer, allowHttp: settings.allowHttp });
+}
+
+function storeFacts({ fleet, base, store }: FleetRuntime) {
+  // A store that is not this Fleet's leaves the id of the one that is in place.
+  if (!base.isAdopted) return fleet.status.store ? { store: fleet.status.store } : {};
+  const { branch, real } = store.ledger.base!;
+  const hidden = store.hidden.slice(0, 20).map((path) => oneLine(path));
+  return { store: store.ledger.storeId!, base: { branch, commit: real }, ...(hidden.length > 0 && { hidden }) };
+}
+
+export function fleetController(world: World, observer: Observer) {
+  const { kube, cache, settings, runtimes } = world;
+  const lastWrite = new WeakMap<FleetRuntime, number>();
+
+  return async (namespace: string, name: string): Promise<number | undefined> => {
+    const key = keyOf({ namespace, name });
+    const found = cache.fleets.get(namespace, name);
+    const wanted = found?.metadata.deletionTimestamp ? undefined : found;
+    let runtime = runtimes.get(key);
+    if (runtime && runtime.fleet.metadata.uid !== wanted?.metadata.uid) {
+      runtimes.delete(key);
+      await runtime.close();
+      runtime = undefined;
+    }
+    if (!wanted) return undefined; // Owner references remove its forks; its store stays for 30 days.
+
+    runtime ??= await open(world, observer, wanted).catch(async (error) => {
+      const verdict = stalled('StoreUnusable', `The Fleet could not be opened: ${oneLine(messageOf(error), 400)}`);
+      await updateStatus(kube, cache.fleets, wanted, {
+        ...wanted.status,
+        ...conditionsFrom(wanted, verdict, Date.now()),
+      });
+      throw error;
+    });
+    runtimes.set(key, runtime);
+    runtime.base.follow();
+
+    const missing = ownForks(runtime.fleet).filter(({ metadata }) => !cache.forks.get(namespace, metadata.name));
+    for (const fork of missing) await kube.create(FORKS, fork).catch(ifStatus(409));
+
+    const { fleet } = runtime;
+    const seen: Seen = {
+      ...runtime.snapshot(),
+      fetchTrouble: runtime.base.trouble,
+      stuck: runtime.lines.map((line) => runtime.queueOf(line).stuck).find(Boolean),
+      missingForks: missing.length,
+    };
+    const now = Date.now();
+    const verdict = fleetVerdict(seen);
+    const isNews =
+      fleet.status.observedGeneration !== fleet.metadata.generation ||
+      fleet.status.conditions?.[0]?.reason !== verdict.reason;
+    const quietUntil = (lastWrite.get(runtime) ?? 0) + COUNTS_MS;
+    if (!isNews && now < quietUntil) return quietUntil - now;
+
+    const written = await updateStatus(kube, cache.fleets, fleet, {
+      ...conditionsFrom(fleet, verdict, now),
+      ...fleetFigures(seen, cache.tasksOf(key)),
+      ...storeFacts(runtime),
+      operator: settings.operator,
+    });
+    if (written) lastWrite.set(runtime, now);
+    return undefined;
+  };
+}

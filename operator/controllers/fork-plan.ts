@@ -1,0 +1,152 @@
+import { toMilliseconds } from '../../crds/common.ts';
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Fork, ForkStatus } from '../../crds/fork.ts';
+import { containersOf, podEnding } from '../kube/pods.ts';
+import type { Pod } from '../kube/resources.ts';
+import { oneLine } from '../text.ts';
+import { ready, resting, stalled, stallOf, working, type Verdict } from '../verdict.ts';
+
+export interface RunnerSeen {
+  isConnected: boolean;
+  /** When it last lost its connection, or was first awaited. */
+  absentSince: number;
+  isWarm: boolean;
+  isBusy: boolean;
+  idleSince: number;
+  problem: string | undefined;
+  condemned: boolean;
+}
+
+export interface Seen {
+  now: number;
+  fork: Fork;
+  fleet: Fleet | undefined;
+  pod: Pod | undefined;
+  /** The pod is not the one that the Fleet now calls for. */
+  isOutdated: boolean;
+  /** The Fleet made this Fork, and has since been scaled down. */
+  isSurplus: boolean;
+  /** The Fleet has a base to clone. */
+  hasBase: boolean;
+  isWanted: boolean;
+  runner: RunnerSeen | undefined;
+}
+
+export interface Plan {
+  phase: NonNullable<ForkStatus['phase']>;
+  verdict: Verdict;
+  effect?: 'createPod' | 'deletePod' | 'abandonPod' | 'deleteFork';
+  /** It may be given work. */
+  accepts?: true;
+  /** When time alone may change the plan. */
+  recheckAt?: number;
+}
+
+const CRASH_WINDOW_MS = 30_000;
+const SILENT_RUNNER_MS = 120_000;
+const UNSCHEDULED_MS = 60_000;
+const LOST_NODE_MS = 60_000;
+const IMAGE_TROUBLE = /^(ErrImage|ImagePullBackOff|InvalidImageName)/;
+
+const starting = (reason: string, message: string): Plan => ({ phase: 'Starting', verdict: working(reason, message) });
+const broken = (reason: string, message: string): Plan => ({ phase: 'Broken', verdict: stalled(reason, message) });
+
+function podTrouble(pod: Pod, now: number): Plan | undefined {
+  for (const { name, image, state } of containersOf(pod)) {
+    const { reason = '', message = '' } = state?.waiting ?? {};
+    if (IMAGE_TROUBLE.test(reason)) {
+      const fix = name === 'sandbox' ? "Push it, or change the Fleet's sandbox.image." : 'Install again: roost install';
+      return broken('ImageMissing', `The cluster cannot pull the image ${image}. ${fix}`);
+    }
+    if (reason.startsWith('Create')) return broken('SandboxFailed', `The sandbox cannot start: ${oneLine(message)}`);
+  }
+  const unscheduled = pod.status?.conditions?.find(({ type, status }) => type === 'PodScheduled' && status === 'False');
+  if (!unscheduled) return undefined;
+  const said = oneLine(unscheduled.message ?? '');
+  // An autoscaler may be adding a node.
+  const recheckAt = Date.parse(pod.metadata.creationTimestamp) + UNSCHEDULED_MS;
+  if (now < recheckAt) return { ...starting('Scheduling', `The sandbox waits for a node: ${said}`), recheckAt };
+  return broken('Unschedulable', `No node takes the sandbox: ${said} Add a node, or lower sandbox.resources.`);
+}
+
+function afterEnd({ now }: Seen, pod: Pod, ending: string): Plan {
+  const { startedAt, finishedAt = '' } =
+    containersOf(pod).findLast(({ state }) => state?.terminated)?.state?.terminated ?? {};
+  const endedAt = Date.parse(finishedAt);
+  const endedAtOnce = ending.startsWith('exited') && !(endedAt - Math.max(0, Date.parse(startedAt ?? '')) > 2000);
+  if (!endedAtOnce)
+    return { ...starting('Replacing', `The sandbox ${ending}, and is being replaced.`), effect: 'deletePod' };
+  // It would only end again, so the pod stays for a while, for its logs.
+  const plan = broken(
+    'SandboxFailed',
+    `The sandbox ${ending} at its start. Its image needs Node 20 or later, and git.`,
+  );
+  const recheckAt = Date.parse(pod.metadata.creationTimestamp) + CRASH_WINDOW_MS;
+  return now < recheckAt ? { ...plan, recheckAt } : { ...plan, effect: 'deletePod' };
+}
+
+function withRunner({ now, fleet, isWanted }: Seen, pod: Pod, runner: RunnerSeen): Plan {
+  if (!runner.isConnected) {
+    const startedAt = containersOf(pod).find(({ name }) => name === 'sandbox')?.state?.running?.startedAt;
+    const recheckAt = startedAt ? Math.max(runner.absentSince, Date.parse(startedAt)) + SILENT_RUNNER_MS : undefined;
+    if (!recheckAt || now < recheckAt) return { ...starting('Starting', 'The sandbox is starting.'), recheckAt };
+    const fix = `Check the gateway's pods and the namespace's NetworkPolicies, and read: kubectl logs ${pod.metadata.name}`;
+    return broken('RunnerUnreachable', `The sandbox does not reach the gateway. ${fix}`);
+  }
+  if (runner.isBusy) return { phase: 'Busy', verdict: ready('Busy', 'It is at work.') };
+  if (!runner.isWarm) return starting('Preparing', 'The sandbox is cloning the repository and running setup.');
+  if (runner.problem) {
+    return broken('SetupFailed', `${runner.problem} Fix setup; its output is in: kubectl logs ${pod.metadata.name}`);
+  }
+  const sleepAt = runner.idleSince + toMilliseconds(fleet!.spec.idleTimeout);
+  if (now >= sleepAt && !isWanted) return { ...ASLEEP, effect: 'deletePod' };
+  return {
+    phase: 'Idle',
+    verdict: ready('Idle', 'It waits for work.'),
+    recheckAt: now < sleepAt ? sleepAt : undefined,
+  };
+}
+
+const ASLEEP: Plan = { phase: 'Asleep', verdict: ready('Asleep', 'It has no pod, and wakes when there is work.') };
+
+/** Why the fork should have no pod at all, if it should not. */
+function offDuty({ fork, fleet, hasBase, isWanted }: Seen): Plan | undefined {
+  if (!fleet) return broken('FleetNotFound', `There is no Fleet "${fork.spec.fleet}" in this namespace. Create it.`);
+  if (fleet.spec.stopped) return { phase: 'Stopped', verdict: resting('FleetStopped', 'The Fleet is down.') };
+  if (fork.spec.suspend) return { phase: 'Stopped', verdict: resting('Suspended', 'It is suspended.') };
+  if (!hasBase) return starting('WaitingForBase', 'It waits for the Fleet to get its repository.');
+  return fork.status.phase === 'Asleep' && !isWanted ? ASLEEP : undefined;
+}
+
+function withPod(seen: Seen, pod: Pod): Plan {
+  const { now, runner, isOutdated, isSurplus } = seen;
+  const ending = podEnding(pod);
+  const replacing = starting('Replacing', 'The sandbox is being replaced.');
+  if (pod.metadata.deletionTimestamp) return replacing;
+  // Most of a pod is immutable, so a new policy means a new pod. Work in hand is finished first.
+  if (runner?.condemned || (isOutdated && !runner?.isBusy)) return { ...replacing, effect: 'deletePod' };
+  if (ending) return afterEnd(seen, pod, ending);
+  const plan =
+    podTrouble(pod, now) ?? (runner ? withRunner(seen, pod, runner) : starting('Starting', 'The sandbox is starting.'));
+  return isOutdated || isSurplus || plan.effect ? plan : { ...plan, accepts: true };
+}
+
+export function planFork(seen: Seen): Plan {
+  const { now, fork, pod, runner, isSurplus } = seen;
+  if (isSurplus && !runner?.isBusy) {
+    return { phase: 'Stopped', verdict: resting('ScaledDown', 'The Fleet no longer needs it.'), effect: 'deleteFork' };
+  }
+  const off = offDuty(seen);
+  let plan =
+    off ?? (pod ? withPod(seen, pod) : { ...starting('Starting', 'The sandbox is starting.'), effect: 'createPod' });
+  // A sandbox that keeps failing at its start stays reported as such while the next one is tried.
+  const failing = stallOf(fork);
+  if (!off && failing?.reason === 'SandboxFailed' && plan.phase === 'Starting' && !runner?.isConnected) {
+    if (!seen.isOutdated) plan = { ...plan, phase: 'Broken', verdict: failing };
+  }
+  if (!pod?.metadata.deletionTimestamp) return off && pod ? { ...off, effect: 'deletePod' } : plan;
+
+  // A pod on a lost node never finishes terminating. Its results are fenced, so it is safe to let go of it.
+  const recheckAt = Date.parse(pod.metadata.deletionTimestamp) + LOST_NODE_MS;
+  return now < recheckAt ? { ...plan, recheckAt } : { ...plan, effect: 'abandonPod' };
+}

@@ -1,0 +1,104 @@
+import type { Fork, ForkStatus } from '../../crds/fork.ts';
+import { FORKS, PODS, type Manifest, type Pod } from '../kube/resources.ts';
+import { ApiError } from '../kube/transport.ts';
+import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
+import { oneLine } from '../text.ts';
+import { conditionsFrom, stalled, type Verdict } from '../verdict.ts';
+import { planFork, type Plan, type RunnerSeen, type Seen } from './fork-plan.ts';
+import { isSurplus } from './own-forks.ts';
+import { isOutdated, sandboxPod } from './sandbox-pod.ts';
+import { runtimeOf, updateStatus, type World } from './world.ts';
+
+const RETRY_MS = 5000;
+/** A fork goes between Idle and Busy many times a second. Its status follows no faster than this. */
+const CHURN_MS = 1000;
+
+function runnerOf(
+  runtime: FleetRuntime | undefined,
+  pod: Pod | undefined,
+): (RunnerSeen & { task?: string }) | undefined {
+  const link = pod && runtime?.links.get(pod.metadata.uid);
+  if (!runtime || !link) return undefined;
+  // After a restart, the journal knows of an attempt before its runner has called in.
+  const attempt = runtime.attemptOn(link);
+  return {
+    isConnected: link.socket !== undefined,
+    absentSince: link.absentSince,
+    isWarm: link.isWarm,
+    isBusy: link.isBusy || attempt !== undefined,
+    idleSince: link.idleSince,
+    problem: link.problem?.message,
+    condemned: link.condemned !== undefined,
+    task: (attempt ?? runtime.gates.runOn(link)?.record)?.id,
+  };
+}
+
+/** Returns a verdict only if the API server refuses the pod, as a quota or an admission rule may. */
+async function act({ kube }: World, { effect }: Plan, fork: Fork, pod: Pod | undefined, desired: Manifest | undefined) {
+  if (effect === 'deleteFork') await kube.delete(FORKS, fork.metadata);
+  if (effect === 'deletePod') await kube.delete(PODS, pod!.metadata);
+  if (effect === 'abandonPod') await kube.delete(PODS, pod!.metadata, 0);
+  if (effect !== 'createPod') return undefined;
+  return kube.create(PODS, desired!).then(
+    () => undefined,
+    (error): Verdict | undefined => {
+      if (!(error instanceof ApiError) || ![400, 403, 409, 422].includes(error.code)) throw error;
+      if (error.code === 409) return undefined;
+      return stalled('PodRefused', `The cluster refuses the sandbox: ${oneLine(error.message, 400)}`);
+    },
+  );
+}
+
+function gather({ cache, settings }: World, fork: Fork, runtime: FleetRuntime | undefined) {
+  const { namespace, name } = fork.metadata;
+  const fleet = runtime?.fleet;
+  const pod = cache.pods.get(namespace, name);
+  const desired = fleet && sandboxPod(fleet, fork, settings);
+  const seen = {
+    now: Date.now(),
+    fork,
+    fleet,
+    pod,
+    runner: runnerOf(runtime, pod),
+    isOutdated: Boolean(pod && desired && isOutdated(pod, desired)),
+    isSurplus: Boolean(fleet && isSurplus(fork, fleet)),
+    hasBase: runtime?.base.isAdopted ?? false,
+    isWanted: runtime?.lastSurvey?.wanted.has(name) ?? false,
+  } satisfies Seen;
+  return { seen, desired };
+}
+
+export function forkController(world: World) {
+  const { kube, cache } = world;
+  const lastWrite = new WeakMap<Fork, number>();
+
+  const report = async (fork: Fork, status: ForkStatus, now: number): Promise<number | undefined> => {
+    const isChurn = [status.phase, fork.status.phase].every((phase) => phase === 'Idle' || phase === 'Busy');
+    const quietUntil = (lastWrite.get(fork) ?? 0) + CHURN_MS;
+    if (isChurn && now < quietUntil) return quietUntil - now;
+    const written = await updateStatus(kube, cache.forks, fork, status);
+    if (written) lastWrite.set(cache.forks.get(fork.metadata.namespace, fork.metadata.name) ?? fork, now);
+    return undefined;
+  };
+
+  return async (namespace: string, name: string): Promise<number | undefined> => {
+    const fork = cache.forks.get(namespace, name);
+    if (!fork || fork.metadata.deletionTimestamp) return undefined; // Its owner reference removes the pod.
+    const fleet = cache.fleetOf(fork);
+    const runtime = fleet && runtimeOf(world, fleet);
+    if (fleet && !runtime?.lastSurvey) return undefined; // The first survey queues every fork.
+
+    const { seen, desired } = gather(world, fork, runtime);
+    const { now, pod, runner } = seen;
+    const plan = planFork(seen);
+    // Before any await, so that no Task goes to a pod that is about to be deleted.
+    if (pod) runtime?.setAccepting(pod.metadata.uid, plan.accepts ?? false);
+    const refusal = await act(world, plan, fork, pod, desired);
+    if (plan.effect === 'deleteFork') return undefined;
+
+    const { phase, verdict } = refusal ? ({ phase: 'Broken', verdict: refusal } as const) : plan;
+    const status = { ...conditionsFrom(fork, verdict, now), phase, ...(runner?.task && { task: runner.task }) };
+    const recheckAt = plan.effect === 'createPod' ? now + RETRY_MS : plan.recheckAt;
+    return (await report(fork, status, now)) ?? (recheckAt && recheckAt - now);
+  };
+}

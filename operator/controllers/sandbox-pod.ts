@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Fork } from '../../crds/fork.ts';
+import { AUDIENCES, GROUP, LABELS, SERVICE_ACCOUNTS } from '../../crds/names.ts';
+import { FORKS, type Manifest, type Pod } from '../kube/resources.ts';
+import { SANDBOX } from '../runner/paths.ts';
+import { ownedBy, type Settings } from './world.ts';
+
+const FINGERPRINT = `${GROUP}/fingerprint`;
+const USER = 1000;
+
+const restricted = {
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ['ALL'] },
+};
+
+function resourcesOf({ spec: { sandbox } }: Fleet, { sandbox: defaults }: Settings) {
+  const { requests, limits = {} } = sandbox.resources ?? {};
+  // A default request might be above the Fleet's own limit, which the API server refuses.
+  const defaultRequests = Object.entries(defaults.resources?.requests ?? {}).filter(([name]) => !(name in limits));
+  return {
+    requests: { ...Object.fromEntries(defaultRequests), ...requests },
+    limits: { ...defaults.resources?.limits, ...limits },
+  };
+}
+
+function podSpec(fleet: Fleet, settings: Settings) {
+  const { image = settings.sandbox.image, imagePullSecrets, runtimeClassName } = fleet.spec.sandbox;
+  const scratch = { tools: SANDBOX.tools, workspace: SANDBOX.volume, home: SANDBOX.home, tmp: '/tmp' };
+  const token = { audience: AUDIENCES.gateway, expirationSeconds: 3600, path: 'token' };
+  const common = { resources: resourcesOf(fleet, settings), securityContext: restricted };
+  return {
+    // A new pod is the only restart, so that a pod's UID stands for one runner's whole life.
+    restartPolicy: 'Never',
+    terminationGracePeriodSeconds: 60,
+    serviceAccountName: SERVICE_ACCOUNTS.sandbox,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    hostname: 'sandbox',
+    imagePullSecrets,
+    runtimeClassName,
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: USER,
+      runAsGroup: USER,
+      fsGroup: USER,
+      seccompProfile: { type: 'RuntimeDefault' },
+    },
+    initContainers: [
+      {
+        ...common,
+        name: 'runner',
+        image: settings.image,
+        imagePullPolicy: settings.pullPolicy,
+        command: ['cp', '-r', '/app/runner/.', SANDBOX.tools],
+        volumeMounts: [{ name: 'tools', mountPath: SANDBOX.tools }],
+      },
+    ],
+    containers: [
+      {
+        ...common,
+        name: 'sandbox',
+        image,
+        // tini reaps the orphans that agents leave.
+        command: [`${SANDBOX.tools}/tini`, '--', 'node', `${SANDBOX.tools}/runner.mjs`],
+        workingDir: SANDBOX.volume,
+        terminationMessagePolicy: 'FallbackToLogsOnError',
+        env: [
+          { name: 'HOME', value: SANDBOX.home },
+          { name: 'ROOST_GATEWAY', value: settings.gatewayUrl },
+        ],
+        volumeMounts: [
+          ...Object.entries(scratch).map(([name, mountPath]) => ({ name, mountPath, readOnly: name === 'tools' })),
+          { name: 'token', mountPath: SANDBOX.tokenDir, readOnly: true },
+        ],
+      },
+    ],
+    volumes: [
+      ...Object.keys(scratch).map((name) => ({ name, emptyDir: {} })),
+      { name: 'token', projected: { sources: [{ serviceAccountToken: token }] } },
+    ],
+  };
+}
+
+/** The pod of any fork: pool, named or gate. It holds no secret but a token that only the gateway accepts. */
+export function sandboxPod(fleet: Fleet, fork: Fork, settings: Settings): Manifest {
+  const { name, namespace } = fork.metadata;
+  const spec = podSpec(fleet, settings);
+  // With the UIDs, a pod never serves a later Fleet or Fork of the same name.
+  const fingerprint = createHash('sha256').update(JSON.stringify([fleet.metadata.uid, fork.metadata.uid, spec]));
+  return {
+    metadata: {
+      name,
+      namespace,
+      labels: {
+        'app.kubernetes.io/name': 'roost',
+        'app.kubernetes.io/component': 'sandbox',
+        [LABELS.fleet]: fleet.metadata.name,
+        [LABELS.fork]: name,
+        [LABELS.role]: fork.spec.role,
+      },
+      annotations: { [FINGERPRINT]: fingerprint.digest('hex').slice(0, 16) },
+      ownerReferences: ownedBy(FORKS, fork),
+    },
+    spec,
+  };
+}
+
+export function isOutdated(pod: Pod, desired: Manifest): boolean {
+  return pod.metadata.annotations?.[FINGERPRINT] !== desired.metadata.annotations?.[FINGERPRINT];
+}

@@ -1,0 +1,47 @@
+import { idOf } from '../../crds/names.ts';
+import type { Task, TaskStatus } from '../../crds/task.ts';
+import { phaseOf, recordOf } from '../dispatch/progress.ts';
+import { plainVerdict } from '../dispatch/survey.ts';
+import { taskStatus } from '../dispatch/task-status.ts';
+import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
+import { conditionsFrom, stalled } from '../verdict.ts';
+import { runtimeOf, updateStatus, type World } from './world.ts';
+
+/** Keeps all that the status says, which the store can no longer vouch for or contradict. */
+function asItStands(task: Task, now: number): TaskStatus {
+  const { reason, message } = task.status.conditions![0]!;
+  return { ...task.status, ...conditionsFrom(task, { kind: 'ready', reason, message }, now) };
+}
+
+function withoutFleet(task: Task, now: number): TaskStatus {
+  const phase = phaseOf(task, undefined);
+  if (phase === 'Done') return asItStands(task, now);
+  const verdict =
+    plainVerdict(phase, task, undefined) ??
+    stalled('FleetNotFound', `There is no Fleet "${task.spec.fleet}" in this namespace. Create it.`);
+  return { attempts: 0, ...task.status, ...conditionsFrom(task, verdict, now), phase };
+}
+
+/** The status that a Task should have, or undefined while that is about to change or not yet known. */
+export function statusFor(task: Task, runtime: FleetRuntime, now: number): TaskStatus | undefined {
+  if (runtime.starter.admitted.has(idOf(task))) return undefined;
+  const record = recordOf(task, runtime.ledger.records);
+  const phase = phaseOf(task, record);
+  if (phase === 'Done' && !record) return asItStands(task, now);
+  const standing = runtime.lastSurvey?.standings.get(task.metadata.uid);
+  const isFresh = standing?.generation === task.metadata.generation && standing.record === record;
+  const verdict = plainVerdict(phase, task, record) ?? (isFresh ? standing.verdict : undefined);
+  return verdict && taskStatus(task, record, verdict, now);
+}
+
+export function taskController(world: World) {
+  const { kube, cache } = world;
+  return async (namespace: string, name: string): Promise<void> => {
+    const task = cache.tasks.get(namespace, name);
+    if (!task) return;
+    const fleet = cache.fleetOf(task);
+    const runtime = fleet && runtimeOf(world, fleet);
+    const status = fleet ? runtime && statusFor(task, runtime, Date.now()) : withoutFleet(task, Date.now());
+    if (status) await updateStatus(kube, cache.tasks, task, status);
+  };
+}

@@ -1,0 +1,82 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isObserved } from '../../crds/conditions.ts';
+import { LABELS } from '../../crds/names.ts';
+import { keyOf, type KubeObject } from '../kube/resources.ts';
+import { fleetKeyOf } from '../runtime/cache.ts';
+import type { Observer } from '../runtime/fleet-runtime.ts';
+import { fleetController } from './fleet.ts';
+import { forkController } from './fork.ts';
+import { presetController } from './preset.ts';
+import { statusFor, taskController } from './task.ts';
+import { WorkQueue } from './work-queue.ts';
+import type { World } from './world.ts';
+
+/** Says which change queues which key. Returns what starts the controllers, once the caches are full. */
+export function wireControllers(world: World): () => void {
+  const { cache, runtimes } = world;
+  const tasks = new WorkQueue('task', 4, taskController(world));
+  const forks = new WorkQueue('fork', 4, forkController(world));
+  const presets = new WorkQueue('preset', 2, presetController(world));
+  const addAll = (queue: WorkQueue, objects: KubeObject[]) =>
+    objects.forEach(({ metadata }) => queue.add(keyOf(metadata)));
+  const reviewed = new WeakSet<object>();
+
+  const observer: Observer = {
+    taskMoved: ({ metadata }) => tasks.add(keyOf(metadata), { urgent: true }),
+    forkChanged: (namespace, name) => forks.add(keyOf({ namespace, name })),
+    surveyed: (runtime) => {
+      const now = Date.now();
+      // Finished Tasks are looked at once, for what happened to them just before a restart.
+      const candidates = reviewed.has(runtime.store) ? cache.openTasksOf(runtime.key) : cache.tasksOf(runtime.key);
+      if (runtime.base.isAdopted) reviewed.add(runtime.store);
+      addAll(
+        tasks,
+        candidates.filter((task) => !isDeepStrictEqual(statusFor(task, runtime, now) ?? task.status, task.status)),
+      );
+      addAll(forks, cache.forksOf(runtime.key));
+      fleets.add(runtime.key);
+    },
+  };
+  const fleets = new WorkQueue('fleet', 4, fleetController(world, observer));
+  const wake = (fleetKey: string) => runtimes.get(fleetKey)?.wake();
+
+  cache.fleets.onChange((now, before) => {
+    if (
+      now &&
+      before &&
+      now.metadata.generation === before.metadata.generation &&
+      now.metadata.uid === before.metadata.uid
+    )
+      return;
+    const key = keyOf((now ?? before)!.metadata);
+    fleets.add(key);
+    addAll(forks, cache.forksOf(key));
+    if (!now) addAll(tasks, cache.openTasksOf(key));
+    wake(key);
+  });
+  cache.forks.onChange((now, before) => {
+    const fork = (now ?? before)!;
+    if (!now || !isObserved(now) || !before) forks.add(keyOf(fork.metadata));
+    wake(fleetKeyOf(fork));
+  });
+  cache.tasks.onChange((now, before) => {
+    const task = (now ?? before)!;
+    // With a Fleet, the next survey decides, so that a Task that starts at once is never written as Pending.
+    if (now && (!cache.fleetOf(now) || (!isObserved(now) && now.status.phase))) tasks.add(keyOf(now.metadata));
+    wake(fleetKeyOf(task));
+  });
+  cache.pods.onChange((now, before) => {
+    const { namespace, name, labels } = (now ?? before)!.metadata;
+    wake(`${namespace}/${labels?.[LABELS.fleet]}`);
+    // After the runtime's pass, which must see how a pod ended before it is deleted.
+    forks.add(keyOf({ namespace, name }), { afterMs: 1 });
+  });
+  const onNamespaceChange = (now?: KubeObject, before?: KubeObject) => {
+    const { namespace } = (now ?? before)!.metadata;
+    for (const { metadata } of cache.fleetsIn(namespace)) wake(keyOf(metadata));
+    addAll(presets, cache.presetsIn(namespace));
+  };
+  for (const informer of [cache.presets, cache.accounts, cache.gitSecrets]) informer.onChange(onNamespaceChange);
+
+  return () => [fleets, forks, tasks, presets].forEach((queue) => queue.start());
+}

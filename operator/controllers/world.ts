@@ -1,0 +1,57 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Fleet, FleetSpec, FleetStatus } from '../../crds/fleet.ts';
+import type { Kube } from '../kube/client.ts';
+import type { Informer } from '../kube/informer.ts';
+import { keyOf, type KubeObject } from '../kube/resources.ts';
+import type { Cache } from '../runtime/cache.ts';
+import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
+
+/** What the chart decides. */
+export interface Settings {
+  storeRoot: string;
+  allowHttp: boolean;
+  /** Holds the runner. */
+  image: string;
+  pullPolicy: string;
+  sandbox: { image: string; resources: FleetSpec['sandbox']['resources'] };
+  /** By address, since a sandbox need not have DNS. */
+  gatewayUrl: string;
+  operator: NonNullable<FleetStatus['operator']>;
+}
+
+export interface World {
+  kube: Kube;
+  cache: Cache;
+  settings: Settings;
+  /** By the Fleet's key. The Fleet controller opens and closes them. */
+  runtimes: Map<string, FleetRuntime>;
+}
+
+/** Undefined while the store is still being opened. */
+export function runtimeOf({ runtimes }: World, fleet: Fleet): FleetRuntime | undefined {
+  const runtime = runtimes.get(keyOf(fleet.metadata));
+  return runtime?.fleet.metadata.uid === fleet.metadata.uid ? runtime : undefined;
+}
+
+/** Skips a write that would change nothing, since each write wakes the controller again. Says whether it wrote. */
+export async function updateStatus<T extends KubeObject & { status: unknown }>(
+  kube: Kube,
+  informer: Informer<T>,
+  object: T,
+  status: T['status'],
+): Promise<boolean> {
+  if (isDeepStrictEqual(status, object.status)) return false;
+  informer.updated(await kube.writeStatus(informer.kind, object, status));
+  return true;
+}
+
+export function ownedBy(
+  { apiVersion, kind }: { apiVersion: string; kind: string },
+  { metadata: { name, uid } }: KubeObject,
+) {
+  return [{ apiVersion, kind, name, uid, controller: true }];
+}
+
+export function isOwnedBy(child: KubeObject, owner: KubeObject): boolean {
+  return child.metadata.ownerReferences?.some(({ uid }) => uid === owner.metadata.uid) ?? false;
+}

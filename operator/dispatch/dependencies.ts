@@ -1,0 +1,56 @@
+import type { Task } from '../../crds/task.ts';
+import { resting, stalled, type Verdict } from '../verdict.ts';
+import { phaseOf, recordOf } from './progress.ts';
+import { unmetDependencies } from './readiness.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** What a dependency means for the Task that waits for it: undefined if it is on its way. */
+function blame(id: string, own: Verdict | undefined, snapshot: Snapshot): Verdict | undefined {
+  const { records } = snapshot.ledger;
+  const task = snapshot.taskById(id);
+  const record = task ? recordOf(task, records) : records.get(id);
+  if (record?.state === 'landed') {
+    if (record.merged) return undefined; // The dependant's line is following the base.
+    const merge = record.line ? `roost merge --fork ${record.line}` : 'roost merge';
+    return stalled('DependencyUnmerged', `It depends on ${id}, which landed on another line. Merge that: ${merge}`);
+  }
+  if (!task) {
+    return stalled('DependencyNotFound', `It depends on ${id}, and no Task has that id. Create it, or edit dependsOn.`);
+  }
+  const phase = phaseOf(task, record);
+  if (phase === 'Failed')
+    return stalled('DependencyFailed', `It depends on ${id}, which failed: roost tasks show ${id}`);
+  if (phase === 'Cancelled') {
+    return stalled('DependencyCancelled', `It depends on ${id}, which was cancelled. Take it out of dependsOn.`);
+  }
+  if (own?.kind === 'resting') return resting('DependencySuspended', `It depends on ${id}, which is suspended.`);
+  if (own?.kind !== 'stalled') return undefined;
+  return stalled('DependencyStalled', `It depends on ${id}, which needs a person: roost tasks show ${id}`);
+}
+
+/**
+ * Finds the waiting Tasks whose dependencies will not arrive by themselves, and overwrites their verdicts.
+ * Both maps are by id. Each Task is settled once, after all that it waits for, so a long chain costs no more than its length.
+ */
+export function spreadStalls(waiting: Map<string, Task>, verdicts: Map<string, Verdict>, snapshot: Snapshot): void {
+  const unmet = new Map([...waiting].map(([id, task]) => [id, unmetDependencies(task, snapshot)]));
+  const unsettled = new Map([...unmet].map(([id, ids]) => [id, new Set(ids.filter((other) => waiting.has(other)))]));
+  const dependants = new Map([...waiting.keys()].map((id) => [id, [] as string[]]));
+  for (const [id, others] of unsettled) for (const other of others) dependants.get(other)!.push(id);
+
+  const due = [...unsettled].filter(([, others]) => others.size === 0).map(([id]) => id);
+  for (const id of due) {
+    const blames = unmet.get(id)!.flatMap((other) => blame(other, verdicts.get(other), snapshot) ?? []);
+    const worst = blames.find(({ kind }) => kind === 'stalled') ?? blames[0];
+    if (worst) verdicts.set(id, worst);
+    for (const dependant of dependants.get(id)!) {
+      const others = unsettled.get(dependant)!;
+      if (others.delete(id) && others.size === 0) due.push(dependant);
+    }
+  }
+  // What could never be settled is in a cycle, or behind one.
+  for (const [id, [other]] of unsettled) {
+    if (other === undefined) continue;
+    verdicts.set(id, stalled('DependencyCycle', `It depends on ${other}, which leads into a cycle. Edit dependsOn.`));
+  }
+}

@@ -1,0 +1,49 @@
+import type { Outcome } from '../runner/protocol.ts';
+import type { Setback, TaskEvent, Work } from '../store/entries.ts';
+import { oneLine, plainText } from '../text.ts';
+
+export interface Result {
+  task: string;
+  outcome: Outcome;
+  /** Absent if the attempt changed nothing. */
+  work: Work | undefined;
+  /** Why the merge queue will not take that work. */
+  refusal: Setback | undefined;
+  /** The folder's decision.md. */
+  decision: string | undefined;
+}
+
+const REASONS = { failed: 'AgentFailed', timeout: 'TimedOut', unprepared: 'SetupFailed' } as const;
+
+function setbackOf(outcome: Exclude<Outcome, { kind: 'success' }>): Setback {
+  switch (outcome.kind) {
+    case 'stopped':
+      return { reason: 'Stopped', message: 'It was stopped.' };
+    case 'terminated':
+      return { reason: 'PodLost', message: 'Its pod was deleted.' };
+    case 'limited':
+      return { reason: 'RateLimited', message: oneLine(outcome.message, 500), resetsAt: outcome.resetsAt };
+    default:
+      return {
+        reason: REASONS[outcome.kind],
+        message: oneLine(outcome.message, 500),
+        evidence: plainText(outcome.output ?? ''),
+      };
+  }
+}
+
+/** What an attempt's result means for its Task. */
+export function judge({ task, outcome, work, refusal, decision }: Result): TaskEvent {
+  if (outcome.kind !== 'success') return { type: 'setback', task, setback: setbackOf(outcome), work };
+  if (outcome.folder === 'blocked') {
+    const heading = decision
+      ?.trim()
+      .split('\n', 1)[0]!
+      .replace(/^#+\s*(Decision:)?/, '');
+    return { type: 'blocked', task, question: oneLine(heading || outcome.summary, 300), work };
+  }
+  if (work) return refusal ? { type: 'setback', task, setback: refusal, work } : { type: 'finished', task, work };
+  if (outcome.folder === 'done') return { type: 'landed', task, unchanged: true };
+  const message = 'The agent changed nothing, and did not move the Task to 99_done.';
+  return { type: 'setback', task, setback: { reason: 'NoChange', message } };
+}

@@ -1,0 +1,52 @@
+import type { Fork } from '../../crds/fork.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import { FLEET_LINE } from '../store/entries.ts';
+import type { TaskRecord } from '../store/record.ts';
+import type { Choice } from './choose-agent.ts';
+import { inQueueOrder, lineOf, phaseOf, recordOf } from './progress.ts';
+import { fleetObstacle, readiness, rivalOf } from './readiness.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export interface Pairing<Seat> {
+  task: Task;
+  seat: Seat;
+  choice: Choice;
+}
+
+/** The line that a fork's clone follows. A gate fork rests on the Fleet's. */
+export function lineOfFork(fork: Fork): string {
+  return fork.spec.role === 'Named' ? idOf(fork) : FLEET_LINE;
+}
+
+/**
+ * Pairs ready Tasks with idle forks, in queue order, as one decision over one snapshot.
+ * `admitted` holds the ids of Tasks that an earlier decision chose, and that the ledger does not show yet.
+ */
+export function pick<Seat extends { fork: Fork }>(
+  snapshot: Snapshot,
+  idle: readonly Seat[],
+  admitted: ReadonlySet<string>,
+): Pairing<Seat>[] {
+  const seats = idle.filter(({ fork }) => fork.spec.role !== 'Gate');
+  if (seats.length === 0 || fleetObstacle(snapshot)) return [];
+  const { records, cooling } = snapshot.ledger;
+  const pairings: Pairing<Seat>[] = [];
+  const starting: TaskRecord[] = [...admitted].flatMap((id) => records.get(id) ?? []);
+
+  for (const task of inQueueOrder(snapshot.open)) {
+    const at = seats.findIndex(({ fork }) => lineOfFork(fork) === lineOf(task));
+    if (at < 0 || admitted.has(idOf(task)) || task.metadata.deletionTimestamp) continue;
+    const record = recordOf(task, records);
+    if (phaseOf(task, record) !== 'Pending' || rivalOf(record, starting)) continue;
+    const choice = readiness(task, snapshot);
+    if ('verdict' in choice) continue;
+    // An agent that has been cooling is tried on one Task first.
+    if (cooling.get(choice.agent)?.until && admitted.size + pairings.length > 0) continue;
+
+    pairings.push({ task, choice, seat: seats.splice(at, 1)[0]! });
+    if (record) starting.push(record);
+    if (seats.length === 0) break;
+  }
+  return pairings;
+}

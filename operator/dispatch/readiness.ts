@@ -1,0 +1,99 @@
+import type { Fork } from '../../crds/fork.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import type { TaskRecord } from '../store/record.ts';
+import { someOf } from '../text.ts';
+import { resting, stalled, stallOf, timestamp, working, type Verdict } from '../verdict.ts';
+import { chooseAgent, type Choice, type Hindrance } from './choose-agent.ts';
+import { lineOf, phaseOf, recordOf } from './progress.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export const SUSPENDED = resting('Suspended', 'It is suspended. Unset spec.suspend to go on.');
+export const FLEET_STOPPED = resting('FleetStopped', 'The Fleet is down. Start it: roost fleet up');
+const FLEET_PAUSED = resting('FleetPaused', 'The Fleet is paused. Go on: roost fleet resume');
+
+export function namedFork(id: string | undefined, { forks }: Snapshot): Fork | undefined {
+  return id === undefined ? undefined : forks.find((fork) => fork.spec.role === 'Named' && idOf(fork) === id);
+}
+
+/** Why no fork of this role can work, if none can. */
+export function troubleOf(role: 'Pool' | 'Gate', { forks }: Snapshot): Verdict | undefined {
+  const peers = forks.filter((fork) => fork.spec.role === role);
+  return peers.every(stallOf) ? peers[0] && stallOf(peers[0]) : undefined;
+}
+
+function forkObstacle({ spec }: Task, snapshot: Snapshot): Verdict | undefined {
+  if (spec.fork === undefined) {
+    if (snapshot.fleet.spec.replicas > 0) return troubleOf('Pool', snapshot);
+    return stalled('NoForks', 'The Fleet has no pool forks. Add some: roost fleet scale 1');
+  }
+  const fork = namedFork(spec.fork, snapshot);
+  if (!fork) return stalled('ForkNotFound', `The Fleet has no named Fork "${spec.fork}". Create it.`);
+  if (fork.spec.suspend)
+    return resting('ForkSuspended', `The Fork "${spec.fork}" is suspended. Unset its spec.suspend.`);
+  return stallOf(fork);
+}
+
+/** The dependencies whose changes are not in this Task's line. */
+export function unmetDependencies(task: Task, snapshot: Snapshot): string[] {
+  const { records } = snapshot.ledger;
+  const line = lineOf(task);
+  return (task.spec.dependsOn ?? []).filter((id) => {
+    // A dependency that landed stays met after its Task is deleted.
+    const other = snapshot.taskById(id);
+    const record = other ? recordOf(other, records) : records.get(id);
+    if (!record) return !other || phaseOf(other, record) !== 'Done';
+    if (record.state !== 'landed') return true;
+    return record.line !== line && !record.unchanged && !(record.merged && snapshot.isCurrent(line));
+  });
+}
+
+/** The running or landing Task that has had a conflict on one of the same files. */
+export function rivalOf(record: TaskRecord | undefined, others: Iterable<TaskRecord>): TaskRecord | undefined {
+  if (!record?.contested.length) return undefined;
+  const mine = new Set(record.contested);
+  for (const other of others) {
+    if (other.line === record.line && other.contested.some((path) => mine.has(path))) return other;
+  }
+  return undefined;
+}
+
+/** What keeps any Pending Task of the Fleet from starting. */
+export function fleetObstacle({ fleet, obstacle }: Snapshot): Verdict | undefined {
+  if (fleet.spec.stopped) return FLEET_STOPPED;
+  return fleet.spec.suspend ? FLEET_PAUSED : obstacle;
+}
+
+function ownObstacle(task: Task, snapshot: Snapshot): Verdict | undefined {
+  const holder = snapshot.taskById(idOf(task))?.metadata;
+  if (holder && holder.uid !== task.metadata.uid) {
+    return stalled('DuplicateId', `The Task ${holder.name} has the same id. Delete one of the two.`);
+  }
+  return task.spec.suspend ? SUSPENDED : (fleetObstacle(snapshot) ?? forkObstacle(task, snapshot));
+}
+
+/** For a Pending Task: the agent that would run it now, given a free fork, or what it waits for. */
+export function readiness(task: Task, snapshot: Snapshot): Choice | Hindrance {
+  const obstacle = ownObstacle(task, snapshot);
+  if (obstacle) return { verdict: obstacle };
+  const choice = chooseAgent(task, namedFork(task.spec.fork, snapshot), snapshot);
+  if ('verdict' in choice && choice.verdict.kind === 'stalled') return choice;
+
+  const unmet = unmetDependencies(task, snapshot);
+  if (unmet.length > 0) return { verdict: working('WaitingForDependency', `It waits for ${someOf(unmet)}.`) };
+
+  const { records, running, landing } = snapshot.ledger;
+  const earlier = records.get(idOf(task));
+  if (earlier?.state === 'running' || earlier?.state === 'landing') {
+    return { verdict: working('Queued', 'It waits for a deleted Task with the same id to stop.') };
+  }
+  const record = recordOf(task, records);
+  if (record?.retryAt && record.retryAt > snapshot.now) {
+    const message = `${record.history.at(-1)!.message} Next try at ${timestamp(record.retryAt)}.`;
+    return { verdict: working('Retrying', message), until: record.retryAt };
+  }
+  const rival = rivalOf(record, running.values()) ?? rivalOf(record, landing.values());
+  if (rival)
+    return { verdict: working('TakingTurns', `It waits for ${rival.id}, which conflicted on the same files.`) };
+  return choice;
+}

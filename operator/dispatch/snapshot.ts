@@ -1,0 +1,29 @@
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Fork } from '../../crds/fork.ts';
+import type { Preset } from '../../crds/preset.ts';
+import type { Task } from '../../crds/task.ts';
+import type { Ledger } from '../store/ledger.ts';
+import type { Verdict } from '../verdict.ts';
+
+export interface Account {
+  provider: string;
+  name: string;
+}
+
+/** All that a decision about one Fleet's Tasks rests on. */
+export interface Snapshot {
+  now: number;
+  fleet: Fleet;
+  /** Why nothing in this Fleet can start, such as having no base. */
+  obstacle: Verdict | undefined;
+  /** Tasks whose status does not yet say Done or Cancelled, in no order. */
+  open: readonly Task[];
+  /** Of several Tasks with one id, the oldest. */
+  taskById(id: string): Task | undefined;
+  forks: readonly Fork[];
+  preset(name: string): Preset | undefined;
+  accounts: readonly Account[];
+  ledger: Pick<Ledger, 'records' | 'running' | 'landing' | 'cooling'>;
+  /** Whether the line stands on today's base. */
+  isCurrent(line: string): boolean;
+}

@@ -1,0 +1,101 @@
+import type { Fork } from '../../crds/fork.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Phase, Task } from '../../crds/task.ts';
+import { FLEET_LINE } from '../store/entries.ts';
+import type { TaskRecord } from '../store/record.ts';
+import { ready, resting, stalled, stallOf, working, type Verdict } from '../verdict.ts';
+import { spreadStalls } from './dependencies.ts';
+import { lineOfFork } from './pick.ts';
+import { lineOf, phaseOf, recordOf } from './progress.ts';
+import { FLEET_STOPPED, readiness, SUSPENDED, troubleOf } from './readiness.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export interface Survey {
+  /** By UID, for the Tasks that are Pending or Landing, with the generation and the record that each verdict is about. */
+  standings: Map<string, { verdict: Verdict; generation: number; record: TaskRecord | undefined }>;
+  /** Names of the forks that should be awake. */
+  wanted: Set<string>;
+  /** When time alone will next let a Task start. */
+  wakeAt: number | undefined;
+}
+
+/** The verdict in the phases that need nothing but the Task and its record. */
+export function plainVerdict(phase: Phase, task: Task, record: TaskRecord | undefined): Verdict | undefined {
+  const id = idOf(task);
+  if (phase === 'Cancelled') return resting('Cancelled', 'It was cancelled, and nothing of it landed.');
+  if (phase === 'Done') {
+    if (record?.unchanged) return ready('NothingToChange', 'The agent reports that nothing needed to change.');
+    return record?.merged ? ready('Merged', 'The base has it.') : ready('Landed', 'It landed, and is ready to merge.');
+  }
+  if (!record) return undefined;
+  if (phase === 'Running') return working('Running', `${record.attempt.agent} is at work on ${record.attempt.fork}.`);
+  if (phase === 'Waiting') {
+    return stalled('NeedsDecision', `The agent asks: "${record.question}" Add the answer to the Task's prompt.`);
+  }
+  if (phase !== 'Failed') return undefined;
+  const { reason, message } = record.history.findLast(({ charged }) => charged)!;
+  const spent = record.charged === 1 ? 'Its one attempt failed.' : `All ${record.charged} attempts failed.`;
+  return stalled(reason, `${spent} ${message} Read roost tasks logs ${id}, and raise its attempts to try again.`);
+}
+
+function landingVerdict(task: Task, snapshot: Snapshot, queued: Verdict): Verdict {
+  const { gate, stopped } = snapshot.fleet.spec;
+  if (task.spec.suspend) return SUSPENDED;
+  if (!gate) return queued;
+  return stopped ? FLEET_STOPPED : (troubleOf('Gate', snapshot) ?? queued);
+}
+
+/** Enough forks of each line for its work, the ones that are awake first, and the gate forks while work may come. */
+function wantedForks(demand: Map<string, number>, needsGate: boolean, forks: readonly Fork[]): Set<string> {
+  const isAsleep = (fork: Fork) => Number(fork.status.phase === 'Asleep');
+  const gates = needsGate || demand.size > 0;
+  const left = new Map(demand);
+  const wanted = new Set<string>();
+  for (const fork of forks.filter((one) => !stallOf(one)).toSorted((a, b) => isAsleep(a) - isAsleep(b))) {
+    const line = lineOfFork(fork);
+    const isGate = fork.spec.role === 'Gate';
+    if (isGate ? gates : (left.get(line) ?? 0) > 0) wanted.add(fork.metadata.name);
+    if (!isGate) left.set(line, (left.get(line) ?? 0) - 1);
+  }
+  return wanted;
+}
+
+/** Says what each open Task waits for, and which forks that calls for. `inQueue` is the merge queue's word on a Task. */
+export function survey(snapshot: Snapshot, inQueue: (record: TaskRecord) => Verdict, isGateWanted: boolean): Survey {
+  const standings: Survey['standings'] = new Map();
+  const verdicts = new Map<string, Verdict>();
+  const waiting = new Map<string, Task>();
+  const demand = new Map<string, number>();
+  let wakeAt: number | undefined;
+
+  for (const task of snapshot.open) {
+    const record = recordOf(task, snapshot.ledger.records);
+    const phase = phaseOf(task, record);
+    let verdict = plainVerdict(phase, task, record);
+    let needsFork = phase === 'Running';
+    if (phase === 'Landing') {
+      verdict = landingVerdict(task, snapshot, inQueue(record!));
+    } else if (phase === 'Pending') {
+      const outlook = readiness(task, snapshot);
+      needsFork = !('verdict' in outlook);
+      verdict = 'verdict' in outlook ? outlook.verdict : queuedVerdict(task);
+      if ('until' in outlook && outlook.until) wakeAt = Math.min(wakeAt ?? Infinity, outlook.until);
+      if (verdict.reason === 'WaitingForDependency') waiting.set(idOf(task), task);
+    }
+    if (needsFork) demand.set(lineOf(task), (demand.get(lineOf(task)) ?? 0) + 1);
+    if (verdict!.reason !== 'DuplicateId') verdicts.set(idOf(task), verdict!);
+    if (phase === 'Landing' || phase === 'Pending') {
+      standings.set(task.metadata.uid, { verdict: verdict!, generation: task.metadata.generation, record });
+    }
+  }
+  spreadStalls(waiting, verdicts, snapshot);
+  for (const [id, { metadata }] of waiting) standings.get(metadata.uid)!.verdict = verdicts.get(id)!;
+  return { standings, wanted: wantedForks(demand, isGateWanted, snapshot.forks), wakeAt };
+}
+
+function queuedVerdict(task: Task): Verdict {
+  return working(
+    'Queued',
+    lineOf(task) === FLEET_LINE ? 'It waits for a fork.' : `It waits for the fork ${task.spec.fork}.`,
+  );
+}

@@ -1,0 +1,18 @@
+import { lastLine, oneLine } from '../text.ts';
+import type { Pod } from './resources.ts';
+
+export function containersOf({ status }: Pod) {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+/** How a pod ended, to follow the words "Its pod"; undefined while it has not. */
+export function podEnding(pod: Pod): string | undefined {
+  const { phase, reason, message = '' } = pod.status ?? {};
+  if (phase !== 'Failed' && phase !== 'Succeeded') return undefined;
+  if (reason === 'Evicted') return `was evicted (${oneLine(message)})`;
+  const failure = containersOf(pod).find(({ state }) => state?.terminated?.exitCode)?.state?.terminated;
+  if (failure?.reason === 'OOMKilled') return 'ran out of memory (OOMKilled)';
+  if (!failure || pod.metadata.deletionTimestamp) return 'was deleted';
+  const said = lastLine(failure.message ?? '');
+  return `exited ${failure.exitCode}${said && ` (${said})`}`;
+}

@@ -1,0 +1,41 @@
+import type { Git } from '../git/git.ts';
+
+export interface Replayed {
+  /** With conflicts, the files in it have markers. */
+  tree: string;
+  conflicts: string[];
+}
+
+/** Applies the change from `base` to `tree` on top of the commit `onto`, with no checkout. */
+export async function replay(
+  view: Git,
+  { base, tree }: { base: string; tree: string },
+  onto: string,
+): Promise<Replayed> {
+  if (base === onto) return { tree, conflicts: [] };
+  // A new file in a folder that was renamed meanwhile is for an agent to place, so git's guess counts as a conflict.
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', `--merge-base=${base}`, onto, tree];
+  const { code, stdout } = await view.run(args, { ok: [0, 1] });
+  const [merged, ...conflicts] = stdout.toString().split('\0').filter(Boolean);
+  if (!merged) throw new Error(`git could not replay ${tree} on ${onto}.`);
+  return { tree: merged, conflicts: code === 1 && conflicts.length === 0 ? ['.'] : conflicts };
+}
+
+export interface CommitText {
+  message: string;
+  /** Seconds since the epoch. */
+  authoredAt: number;
+}
+
+const IDENTITY = { name: 'Roost', email: 'noreply@roost.dev' };
+
+export function writeCommit(view: Git, tree: string, parent: string, { message, authoredAt }: CommitText) {
+  const env = {
+    GIT_AUTHOR_NAME: IDENTITY.name,
+    GIT_AUTHOR_EMAIL: IDENTITY.email,
+    GIT_AUTHOR_DATE: `@${authoredAt} +0000`,
+    GIT_COMMITTER_NAME: IDENTITY.name,
+    GIT_COMMITTER_EMAIL: IDENTITY.email,
+  };
+  return view.text(['commit-tree', '-p', parent, tree], { env, input: message });
+}

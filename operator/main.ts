@@ -1,0 +1,60 @@
+import { lookup } from 'node:dns/promises';
+import { isIPv6 } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import { fleetFields } from '../crds/fleet.ts';
+import { wireControllers } from './controllers/wiring.ts';
+import type { Settings, World } from './controllers/world.ts';
+import { messageOf } from './errors.ts';
+import { inClusterKube } from './kube/in-cluster.ts';
+import { log } from './log.ts';
+import { GATEWAY_PORT, OPERATOR_PORT } from './routes.ts';
+import { createCache } from './runtime/cache.ts';
+import { operatorServer } from './server/server.ts';
+import { expireStores } from './store/shelf.ts';
+
+const EXPIRY_CHECK_MS = 3600_000;
+
+async function addressOf(service: string): Promise<string> {
+  for (; ; await sleep(500)) {
+    const found = await lookup(service).catch((error) =>
+      log.warn({ service, error: messageOf(error) }, 'no address yet'),
+    );
+    if (found) return isIPv6(found.address) ? `[${found.address}]` : found.address;
+  }
+}
+
+async function readSettings(): Promise<Settings> {
+  const env = (name: string) => z.string(`The chart did not set ROOST_${name}.`).parse(process.env[`ROOST_${name}`]);
+  const { image, resources } = fleetFields.shape.sandbox.parse(JSON.parse(env('SANDBOX')));
+  return {
+    storeRoot: env('STORE'),
+    allowHttp: env('ALLOW_HTTP') === 'true',
+    image: env('IMAGE'),
+    pullPolicy: env('PULL_POLICY'),
+    sandbox: { image: image!, resources },
+    gatewayUrl: `http://${await addressOf(env('GATEWAY_SERVICE'))}:${GATEWAY_PORT}`,
+    operator: { namespace: env('POD_NAMESPACE'), pod: env('POD_NAME'), port: OPERATOR_PORT },
+  };
+}
+
+// There is no orderly way out. Everything must survive a kill anyway, and so that path is the one that gets used.
+process.on('SIGTERM', () => process.exit(0));
+
+const kube = inClusterKube();
+const world: World = { kube, cache: createCache(kube), settings: await readSettings(), runtimes: new Map() };
+const startControllers = wireControllers(world);
+let isReady = false;
+operatorServer(world, () => isReady).listen(OPERATOR_PORT);
+
+await world.cache.start(new AbortController().signal);
+startControllers();
+isReady = true;
+log.info({ fleets: world.cache.fleets.all().length }, 'serving');
+
+for (; ; await sleep(EXPIRY_CHECK_MS)) {
+  const hasFleet = (namespace: string, name: string) => world.cache.fleets.get(namespace, name) !== undefined;
+  await expireStores(world.settings.storeRoot, hasFleet, Date.now()).catch((error) =>
+    log.warn({ error: messageOf(error) }, 'could not expire stores'),
+  );
+}

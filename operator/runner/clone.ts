@@ -1,0 +1,145 @@
+import { chmodSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Git, isolatedEnv } from '../git/git.ts';
+import { packBytes } from '../git/packs.ts';
+import { run } from '../process.ts';
+import { LIMITS } from './protocol.ts';
+
+const BRANCH = 'refs/heads/roost';
+
+const CONFIG = `[core]
+	repositoryformatversion = 0
+	filemode = true
+	fsync = none
+	looseCompression = 1
+[index]
+	skipHash = true
+[gc]
+	auto = 0
+[maintenance]
+	auto = false
+[user]
+	name = Roost
+	email = noreply@roost.dev
+`;
+
+/** Task folders are never part of a change. The brackets keep git from calling the pattern an ignored path. */
+const TASK_FOLDERS = '.agent/tasks/*/*';
+const NOT_TASK_FOLDERS = `:(exclude,glob)[.]${TASK_FOLDERS.slice(1)}/**`;
+
+/** Past this many, the untracked files that setup made are kept by folder, since git tries each pattern on each path. */
+const KEPT_BY_NAME = 500;
+
+const asPattern = (path: string) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`;
+const remove = (path: string) => rmSync(path, { recursive: true, force: true });
+
+/** The sandbox's clone. An agent may have done anything to it, so nothing is assumed but its objects. */
+export class Clone {
+  readonly dir: string;
+  readonly git: Git;
+  readonly #gitDir: string;
+  /** A hard link to the index as the last reset left it. A copy would have a later time, which hides quick edits. */
+  readonly #cleanIndex: string;
+  #hasCleanIndex = false;
+  /** What setup made: patterns for the ignored paths, and for those that git would otherwise pick up. */
+  #kept: { ignored: string[]; untracked: string[] } = { ignored: [], untracked: [] };
+
+  constructor(dir: string) {
+    this.dir = dir;
+    this.#gitDir = join(dir, '.git');
+    this.#cleanIndex = `${dir}.index`;
+    this.git = new Git(dir, isolatedEnv({ GIT_DIR: this.#gitDir, GIT_WORK_TREE: dir }));
+  }
+
+  /** Starts again from an empty repository. */
+  async wipe(): Promise<void> {
+    mkdirSync(this.dir, { recursive: true });
+    // Tools such as Go's leave folders that even their owner cannot empty.
+    await run('chmod', ['-R', 'u+rwX', this.dir]);
+    remove(this.dir);
+    mkdirSync(join(this.#gitDir, 'objects'), { recursive: true });
+    this.#hasCleanIndex = false;
+    this.#kept = { ignored: [], untracked: [] };
+    this.resetGitDir();
+  }
+
+  /** Leaves only the objects: no lock, hook, setting, stash, branch or half-done rebase survives. */
+  resetGitDir(head?: string): void {
+    chmodSync(this.#gitDir, 0o755);
+    for (const name of readdirSync(this.#gitDir)) if (name !== 'objects') remove(join(this.#gitDir, name));
+    for (const name of ['refs/heads', 'info', 'hooks']) mkdirSync(join(this.#gitDir, name), { recursive: true });
+    writeFileSync(join(this.#gitDir, 'config'), CONFIG);
+    writeFileSync(join(this.#gitDir, 'HEAD'), `ref: ${BRANCH}\n`);
+    writeFileSync(join(this.#gitDir, 'info/exclude'), [`/${TASK_FOLDERS}/`, ...this.#kept.untracked, ''].join('\n'));
+    if (head) writeFileSync(join(this.#gitDir, BRANCH), `${head}\n`);
+    if (this.#hasCleanIndex) linkSync(this.#cleanIndex, join(this.#gitDir, 'index'));
+  }
+
+  /** After `resetGitDir(commit)`: makes the files exactly that commit's, plus what setup made. */
+  async resetFiles(commit: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', '-u', commit]);
+    const kept = [...this.#kept.ignored, ...this.#kept.untracked].map((pattern) => `--exclude=${pattern}`);
+    await this.git.run(['clean', '-ffdxq', ...kept]);
+    remove(this.#cleanIndex);
+    linkSync(join(this.#gitDir, 'index'), this.#cleanIndex);
+    this.#hasCleanIndex = true;
+  }
+
+  /** Takes whatever is untracked now as the work of setup, to be kept and never committed. */
+  async keepUntracked(commit: string): Promise<void> {
+    this.#kept = { ignored: [], untracked: [] };
+    this.resetGitDir(commit);
+    const status = async (untracked: string, mark: string) =>
+      (await this.git.fields(['status', '--porcelain', '-z', '--no-renames', '--ignored=matching', untracked]))
+        .filter((entry) => entry.startsWith(mark))
+        .map((entry) => asPattern(entry.slice(3)));
+    const files = await status('-uall', '??');
+    const untracked = files.length > KEPT_BY_NAME ? await status('-unormal', '??') : files;
+    this.#kept = { ignored: await status('-uall', '!!'), untracked };
+    this.resetGitDir(commit);
+  }
+
+  /** Lays a tree over the files, as staged edits. */
+  async restore(tree: string): Promise<void> {
+    await this.git.run(['read-tree', '--reset', '-u', tree]);
+  }
+
+  /** The files as they are now, committed or not. It leaves the agent's index alone, so the agent may be running. */
+  async snapshot(): Promise<string> {
+    const index = `${this.dir}.snapshot`;
+    for (const path of [index, `${index}.lock`]) remove(path);
+    try {
+      // The agent's own index knows of ignored files that it added on purpose.
+      linkSync(join(this.#gitDir, 'index'), `${index}.lock`);
+    } catch {
+      linkSync(this.#cleanIndex, `${index}.lock`);
+    }
+    renameSync(`${index}.lock`, index);
+    const env = { GIT_INDEX_FILE: index };
+    await this.git.run(['add', '--all', '--', '.', NOT_TASK_FOLDERS], { env });
+    return this.git.text(['write-tree'], { env });
+  }
+
+  /** The messages of the commits that the agent made, oldest first. */
+  async messagesSince(base: string): Promise<string[]> {
+    if (this.#isAt(base)) return [];
+    const args = ['log', '-z', '--no-merges', '--format=%B', `--max-count=${LIMITS.commitMessages}`, `${base}..HEAD`];
+    // With HEAD on a branch that has no commits, there are none.
+    const messages = await this.git.fields(args, { ok: [0, 128] });
+    return messages.reverse().map((message) => message.slice(0, LIMITS.commitMessage));
+  }
+
+  packSince(base: string, tree: string): Promise<Buffer> {
+    return packBytes(this.git, { wants: [tree], haves: [base] }, LIMITS.packBytes);
+  }
+
+  // Two small reads in place of a process, on the path of every Task.
+  #isAt(commit: string): boolean {
+    try {
+      const read = (name: string) => readFileSync(join(this.#gitDir, name), 'utf8').trim();
+      return read('HEAD') === `ref: ${BRANCH}` && read(BRANCH) === commit;
+    } catch {
+      return false;
+    }
+  }
+}

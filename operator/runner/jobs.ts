@@ -1,0 +1,120 @@
+import { messageOf } from '../errors.ts';
+import { OutputTooLarge } from '../process.ts';
+import { lastLine, oneLine } from '../text.ts';
+import type { Connection } from './connection.ts';
+import { launch } from './launch.ts';
+import { outcomeOf } from './outcome.ts';
+import { killLeftovers } from './processes.ts';
+import { LIMITS, type GateOrder, type Outcome, type Progress, type Report, type WorkOrder } from './protocol.ts';
+import { sandboxEnv, supervise } from './supervise.ts';
+import { TaskFolder } from './task-folder.ts';
+import { SetupFailed, type Job, type Workspace } from './workspace.ts';
+
+export interface Site {
+  workspace: Workspace;
+  connection: Connection;
+}
+
+export interface Finished {
+  report: Report<'result' | 'verdict'>;
+  pack?: Buffer;
+}
+
+const CHECKPOINT_MS = 30_000;
+
+function unprepared(error: unknown) {
+  return { message: oneLine(messageOf(error), 500), output: error instanceof SetupFailed ? error.output : '' };
+}
+
+async function progressOf({ clone }: Workspace, base: string, folder: TaskFolder): Promise<Progress> {
+  const [tree, messages] = await Promise.all([clone.snapshot(), clone.messagesSince(base)]);
+  return { tree, messages, notes: folder.notes() };
+}
+
+/** Sends work in progress at intervals, until the function that it returns is called. */
+function startCheckpoints({ workspace, connection }: Site, { job, ground }: WorkOrder, folder: TaskFolder) {
+  let last = '';
+  let saving: Promise<void> | undefined;
+  const save = async () => {
+    const progress = await progressOf(workspace, ground.commit, folder);
+    // A message sent just before a cut may be lost, so a new connection gets the checkpoint again.
+    const fingerprint = JSON.stringify([progress, connection.opened]);
+    if (fingerprint === last || !connection.isClear) return;
+    connection.send(
+      { type: 'checkpoint', job, progress },
+      await workspace.clone.packSince(ground.commit, progress.tree),
+    );
+    last = fingerprint;
+  };
+  const timer = setInterval(() => {
+    saving ??= save()
+      .catch((error) => console.error(`No checkpoint: ${messageOf(error)}`))
+      .finally(() => (saving = undefined));
+  }, CHECKPOINT_MS);
+  return async () => {
+    clearInterval(timer);
+    await saving;
+  };
+}
+
+export async function doWork(site: Site, order: WorkOrder, pack: Buffer | undefined, job: Job): Promise<Finished> {
+  const { workspace, connection } = site;
+  const { clone } = workspace;
+  const { ground, tree, timeoutMs } = order;
+  const result = (outcome: Outcome, progress?: Progress) =>
+    ({ type: 'result', job: order.job, outcome, progress }) as const;
+  const folder = new TaskFolder(clone.dir, order.task);
+  let program;
+  try {
+    await workspace.prepare(ground, { pack, tree }, job);
+    workspace.handOver();
+    if (tree) await clone.restore(tree);
+    folder.lay();
+    program = launch(order, folder, connection.gateway);
+  } catch (error) {
+    return { report: result(job.stop.aborted ? { kind: 'stopped' } : { kind: 'unprepared', ...unprepared(error) }) };
+  }
+
+  const stopCheckpoints = startCheckpoints(site, order, folder);
+  const exit = await supervise({ ...program, ...job, cwd: clone.dir, timeoutMs });
+  await stopCheckpoints();
+  await killLeftovers();
+  const outcome = outcomeOf({ program: program.argv[0]!, exit, events: program.transcript, folder: folder.state() });
+  try {
+    const progress = await progressOf(workspace, ground.commit, folder);
+    await workspace.noteChanges(ground, progress.tree);
+    return { report: result(outcome, progress), pack: await clone.packSince(ground.commit, progress.tree) };
+  } catch (error) {
+    const message =
+      error instanceof OutputTooLarge
+        ? `The change is over ${LIMITS.packBytes / 2 ** 20} MiB: keep build output out of it with .gitignore.`
+        : `The change could not be read: ${oneLine(messageOf(error), 500)}`;
+    return { report: result(outcome.kind === 'success' ? { kind: 'failed', message } : outcome) };
+  }
+}
+
+export async function doGate(
+  { workspace }: Site,
+  order: GateOrder,
+  pack: Buffer | undefined,
+  job: Job,
+): Promise<Finished> {
+  const { ground, gate, timeoutMs } = order;
+  const finished = (verdict: 'green' | 'red' | 'none', said: { message: string; output: string }): Finished => ({
+    report: { type: 'verdict', job: order.job, verdict: job.stop.aborted ? 'none' : verdict, ...said },
+  });
+  try {
+    await workspace.prepare(ground, { pack }, job);
+  } catch (error) {
+    // The change may be what broke setup. Any other trouble here says nothing about it.
+    return finished(error instanceof SetupFailed ? 'red' : 'none', unprepared(error));
+  }
+  workspace.handOver();
+  const shell = { argv: ['sh', '-c', gate], cwd: workspace.clone.dir, env: sandboxEnv(ground.env) };
+  const exit = await supervise({ ...shell, ...job, timeoutMs });
+  await killLeftovers();
+  const how = exit.cause === 'timeout' ? 'ran past landing.gateTimeout' : exit.how;
+  const said = lastLine(exit.tail);
+  const message = `"${oneLine(gate, 80)}" ${how}${said ? `: ${said}` : '.'}`;
+  return finished(exit.ok ? 'green' : 'red', { message, output: exit.tail });
+}

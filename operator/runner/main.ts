@@ -1,0 +1,22 @@
+import { Git } from '../git/git.ts';
+import { Connection } from './connection.ts';
+import { SANDBOX } from './paths.ts';
+import { isInSandbox } from './processes.ts';
+import { Runner } from './runner.ts';
+import { Workspace } from './workspace.ts';
+
+function refuse(reason: string): never {
+  console.error(reason);
+  process.exit(1);
+}
+
+if (!isInSandbox()) refuse('The runner kills stray processes, so it runs only in a sandbox.');
+await new Git('/').run(['version']).catch(() => refuse('The image has no git.'));
+
+// Agents like to run `pkill node`.
+process.title = 'roost-runner';
+
+const connection = new Connection(process.env.ROOST_GATEWAY!);
+const runner = new Runner({ connection, workspace: new Workspace(SANDBOX.clone, connection) });
+process.on('SIGTERM', () => void runner.shutDown().then(() => process.exit(0)));
+await connection.keepOpen({ onOpen: () => runner.onOpen(), onMessage: (...received) => runner.onMessage(...received) });

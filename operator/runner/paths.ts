@@ -1,0 +1,11 @@
+/** The sandbox's layout, which the pod builder and the runner share. */
+export const SANDBOX = {
+  /** The runner and tini, copied here by the init container. */
+  tools: '/roost',
+  volume: '/workspace',
+  /** Below the volume's root, which belongs to root: git distrusts a repository that another user owns. */
+  clone: '/workspace/repo',
+  home: '/home/agent',
+  tokenDir: '/var/run/roost',
+  tokenFile: '/var/run/roost/token',
+} as const;

@@ -1,0 +1,92 @@
+// What a runner and the operator say over their WebSocket. Git objects ride along in the same message, as a pack.
+// Either side may lose the connection at any moment: `hello` says where the runner stands, and a job's last
+// message is sent again until it is acknowledged.
+import { z } from 'zod';
+import type { Target } from '../../crds/target.ts';
+import { TASK_FILE_LIMITS, TASK_FILE_NAME } from '../../crds/task.ts';
+import { OBJECT_ID } from '../git/git.ts';
+
+const MIB = 1024 * 1024;
+export const LIMITS = {
+  /** One change, compressed. */
+  packBytes: 100 * MIB,
+  messageBytes: 110 * MIB,
+  logBytesPerJob: 64 * MIB,
+  /** The end of a failing program's output that is kept as evidence. */
+  evidence: 8000,
+  commitMessages: 50,
+  commitMessage: 8000,
+  setupMs: 30 * 60_000,
+};
+
+/** What a clone must be before a job starts. */
+export interface Ground {
+  commit: string;
+  setup?: string;
+  setupInputs?: string[];
+  env?: Record<string, string>;
+}
+
+export type Worker = { command: string[] } | { target: Target; instructions?: string };
+
+export interface WorkOrder {
+  type: 'work';
+  job: string;
+  ground: Ground;
+  /** Earlier work, to be laid over the clone as uncommitted edits. */
+  tree?: string;
+  task: { id: string; prompt: string; files: Record<string, string>; attempt: number; feedback?: string };
+  worker: Worker;
+  gate?: string;
+  timeoutMs: number;
+}
+
+export interface GateOrder {
+  type: 'gate';
+  job: string;
+  ground: Ground;
+  gate: string;
+  timeoutMs: number;
+}
+
+/** These come with a pack, unless it is large: then the runner fetches it. */
+export type Order = { type: 'sync'; ground: Ground } | WorkOrder | GateOrder;
+export type ToRunner = Order | { type: 'stop'; job: string } | { type: 'ack'; job: string };
+
+// A runner is not trusted, so all that it sends is checked and bounded.
+const job = z.string().max(100);
+const objectId = z.string().regex(OBJECT_ID);
+const sentence = z.string().max(1000);
+const output = z.string().max(LIMITS.evidence);
+
+const progress = z.object({
+  tree: objectId,
+  messages: z.array(z.string().max(LIMITS.commitMessage)).max(LIMITS.commitMessages),
+  /** Files of the Task's folder that the agent wrote or changed. */
+  notes: z
+    .record(z.string().regex(TASK_FILE_NAME), z.string().max(TASK_FILE_LIMITS.characters))
+    .refine((notes) => Object.keys(notes).length <= TASK_FILE_LIMITS.count),
+});
+
+const outcome = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('success'), summary: sentence, folder: z.enum(['open', 'done', 'blocked']) }),
+  z.object({ kind: z.literal('limited'), message: sentence, resetsAt: z.number().optional() }),
+  z.object({ kind: z.enum(['failed', 'timeout', 'unprepared']), message: sentence, output: output.optional() }),
+  /** `stopped`: the operator asked. `terminated`: the pod is being deleted. */
+  z.object({ kind: z.enum(['stopped', 'terminated']) }),
+]);
+
+export const fromRunner = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('hello'), job: job.optional(), head: objectId.optional() }),
+  /** The answer to `sync`. */
+  z.object({ type: z.literal('ready'), problem: sentence.optional() }),
+  z.object({ type: z.literal('log'), job, text: z.string().max(MIB) }),
+  z.object({ type: z.literal('checkpoint'), job, progress }),
+  z.object({ type: z.literal('result'), job, outcome, progress: progress.optional() }),
+  z.object({ type: z.literal('verdict'), job, verdict: z.enum(['green', 'red', 'none']), message: sentence, output }),
+]);
+
+export type FromRunner = z.infer<typeof fromRunner>;
+export type Report<Type extends FromRunner['type']> = Extract<FromRunner, { type: Type }>;
+export type Progress = z.infer<typeof progress>;
+export type Outcome = z.infer<typeof outcome>;

@@ -1,0 +1,88 @@
+import { messageOf } from '../errors.ts';
+import { Serial } from '../serial.ts';
+import { oneLine } from '../text.ts';
+import { JobLog } from './job-log.ts';
+import { doGate, doWork, type Finished, type Site } from './jobs.ts';
+import type { GateOrder, Ground, ToRunner, WorkOrder } from './protocol.ts';
+
+interface Current {
+  job: string;
+  stop: AbortController;
+  log: JobLog;
+  /** Kept until the operator has it on disk. */
+  finished?: Finished;
+}
+
+/** Takes orders one at a time, and reports facts. The operator draws the conclusions. */
+export class Runner {
+  readonly #site: Site;
+  readonly #orders = new Serial();
+  #current: Current | undefined;
+  #leave: (() => void) | undefined;
+
+  constructor(site: Site) {
+    this.#site = site;
+  }
+
+  onOpen(): void {
+    this.#site.connection.send({ type: 'hello', job: this.#current?.job, head: this.#site.workspace.head });
+    this.#report();
+  }
+
+  onMessage(message: ToRunner, pack: Buffer | undefined): void {
+    if (message.type === 'sync') {
+      void this.#orders.run(() => this.#sync(message.ground, pack));
+    } else if (message.type === 'work' || message.type === 'gate') {
+      this.#begin(message, pack);
+    } else if (message.job === this.#current?.job) {
+      if (message.type === 'stop') return this.#current.stop.abort();
+      this.#current = undefined;
+      this.#leave?.();
+    }
+  }
+
+  /** The pod is being deleted. Resolves once the work in hand is safe. */
+  shutDown(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#leave = resolve;
+      if (this.#current) this.#current.stop.abort();
+      else resolve();
+    });
+  }
+
+  async #sync(ground: Ground, pack: Buffer | undefined): Promise<void> {
+    const job = { stop: new AbortController().signal, log: (text: string) => process.stdout.write(text) };
+    const problem = await this.#site.workspace.prepare(ground, { pack }, job).then(
+      () => undefined,
+      (error) => oneLine(messageOf(error), 500),
+    );
+    this.#site.connection.send({ type: 'ready', problem });
+  }
+
+  #begin(order: WorkOrder | GateOrder, pack: Buffer | undefined): void {
+    const log = new JobLog(this.#site.connection, order.job);
+    const current: Current = { job: order.job, stop: new AbortController(), log };
+    const job = { stop: current.stop.signal, log: (text: string) => log.write(text) };
+    this.#current = current;
+    this.#orders
+      .run(() => (order.type === 'work' ? doWork(this.#site, order, pack, job) : doGate(this.#site, order, pack, job)))
+      .then((finished) => {
+        const { report } = finished;
+        if (this.#leave && report.type === 'result' && report.outcome.kind === 'stopped')
+          report.outcome.kind = 'terminated';
+        current.finished = finished;
+        this.#report();
+      })
+      .catch((error) => {
+        // The operator replaces the pod, and goes on from the last checkpoint.
+        console.error(error);
+        process.exit(1);
+      });
+  }
+
+  #report(): void {
+    this.#current?.log.flush();
+    const finished = this.#current?.finished;
+    if (finished) this.#site.connection.send(finished.report, finished.pack);
+  }
+}

@@ -1,0 +1,96 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Transcript } from '../agents/agent.ts';
+import { signal } from './processes.ts';
+import { LIMITS } from './protocol.ts';
+
+export interface Program {
+  argv: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  input?: string;
+  timeoutMs: number;
+  stop: AbortSignal;
+  /** Reads an agent's events. Without one, output is logged as it is. */
+  transcript?: Transcript;
+  log: (text: string) => void;
+}
+
+export interface Exit {
+  /** Why the runner ended it, if it did. `lingering`: it had reported its end, and stayed. */
+  cause?: 'timeout' | 'silence' | 'lingering' | 'stop';
+  ok: boolean;
+  /** "exited 1", "was killed by SIGKILL". */
+  how: string;
+  /** The end of what was logged. */
+  tail: string;
+}
+
+export const SILENCE_MINUTES = 30;
+const LINGER_MS = 10_000;
+const KILL_AFTER_MS = 3000;
+const DRAIN_MS = 1000;
+
+/** Runs a program until it exits or must be ended. Its children may outlive it: see `killLeftovers`. */
+export async function supervise({ argv, cwd, env, input, timeoutMs, stop, transcript, log }: Program): Promise<Exit> {
+  if (stop.aborted) return { cause: 'stop', ok: false, how: 'was stopped', tail: '' };
+  const child = spawn(argv[0]!, argv.slice(1), { cwd, env, detached: true });
+  const timers: NodeJS.Timeout[] = [];
+  let cause: Exit['cause'];
+  let tail = '';
+  let quiet: NodeJS.Timeout | undefined;
+
+  const end = (why: Exit['cause']) => {
+    if (cause || !child.pid || child.exitCode !== null) return;
+    cause = why;
+    signal(-child.pid, 'SIGTERM');
+    timers.push(setTimeout(() => signal(-child.pid!, 'SIGKILL'), KILL_AFTER_MS));
+  };
+  const write = (text: string) => {
+    tail = (tail + text).slice(-LIMITS.evidence);
+    log(text);
+  };
+  const listen = ({ ending }: Transcript) => {
+    clearTimeout(quiet);
+    quiet = setTimeout(() => end(ending ? 'lingering' : 'silence'), ending ? LINGER_MS : SILENCE_MINUTES * 60_000);
+  };
+  const onStop = () => end('stop');
+  stop.addEventListener('abort', onStop);
+  timers.push(setTimeout(() => end('timeout'), timeoutMs));
+
+  child.stdin.on('error', () => {}).end(input);
+  child.stderr.setEncoding('utf8').on('data', write);
+  if (transcript) {
+    listen(transcript);
+    createInterface({ input: child.stdout }).on('line', (line) => {
+      const shown = transcript.read(line);
+      if (shown) write(`${shown}\n`);
+      listen(transcript);
+    });
+  } else {
+    child.stdout.setEncoding('utf8').on('data', write);
+  }
+
+  const how = await new Promise<string>((resolve) => {
+    child.on('error', (error: NodeJS.ErrnoException) => {
+      resolve(error.code === 'ENOENT' ? "is not in the sandbox's image" : `could not start: ${error.message}`);
+    });
+    child.on('exit', (code, killer) => {
+      const done = () => resolve(killer ? `was killed by ${killer}` : `exited ${code}`);
+      // A child that it left behind may hold the pipes open for ever.
+      timers.push(setTimeout(done, DRAIN_MS));
+      child.on('close', done);
+    });
+  });
+  for (const timer of [...timers, quiet]) clearTimeout(timer);
+  stop.removeEventListener('abort', onStop);
+  child.stdout.destroy();
+  child.stderr.destroy();
+  return { cause, ok: child.exitCode === 0 && !cause, how, tail };
+}
+
+/** The pod's environment without the runner's own settings, and with the Fleet's variables. */
+export function sandboxEnv(...extras: (NodeJS.ProcessEnv | undefined)[]): NodeJS.ProcessEnv {
+  const { ROOST_GATEWAY: _, ...own } = process.env;
+  return Object.assign(own, ...extras) as NodeJS.ProcessEnv;
+}

@@ -1,0 +1,125 @@
+import { messageOf } from '../errors.ts';
+import { receivePack } from '../git/packs.ts';
+import { lastLine, oneLine } from '../text.ts';
+import { Clone } from './clone.ts';
+import type { Connection } from './connection.ts';
+import { killLeftovers } from './processes.ts';
+import { LIMITS, type Ground } from './protocol.ts';
+import { sandboxEnv, supervise } from './supervise.ts';
+
+const DEFAULT_SETUP_INPUTS = `
+  package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock bun.lockb
+  go.mod go.sum Cargo.toml Cargo.lock Gemfile Gemfile.lock composer.json composer.lock mix.exs mix.lock
+  pyproject.toml poetry.lock uv.lock Pipfile Pipfile.lock requirements*.txt setup.py setup.cfg
+  pom.xml build.gradle build.gradle.kts *.csproj .tool-versions`
+  .trim()
+  .split(/\s+/)
+  .map((name) => `**/${name}`);
+
+export class SetupFailed extends Error {
+  readonly output: string;
+
+  constructor(message: string, output: string) {
+    super(message);
+    this.output = output;
+  }
+}
+
+export interface Job {
+  stop: AbortSignal;
+  log: (text: string) => void;
+}
+
+/** Keeps the clone ready for the next job, and does no more than what has changed calls for. */
+export class Workspace {
+  readonly clone: Clone;
+  /** The last commit that was received whole. */
+  head: string | undefined;
+  readonly #connection: Connection;
+  #isClean = false;
+  /** The settings and the commit that setup last succeeded with. */
+  #setUp: { settings: string; commit: string } | undefined;
+
+  constructor(dir: string, connection: Connection) {
+    this.clone = new Clone(dir);
+    this.#connection = connection;
+  }
+
+  /** Throws `SetupFailed` if the Fleet's setup does. `tree` is only fetched. */
+  async prepare(ground: Ground, { pack, tree }: { pack?: Buffer; tree?: string }, job: Job): Promise<void> {
+    try {
+      await this.#checkOut(ground.commit, tree, pack);
+    } catch (error) {
+      console.error(`Cloning again: ${messageOf(error)}`);
+      this.head = undefined;
+      await this.#checkOut(ground.commit, tree, undefined);
+    }
+    await this.#ensureSetup(ground, job);
+  }
+
+  /** Something other than the runner is about to touch the clone. */
+  handOver(): void {
+    this.#isClean = false;
+  }
+
+  /** An agent that changed setup's inputs has probably changed what setup made, too. */
+  async noteChanges(ground: Ground, tree: string): Promise<void> {
+    if (ground.setup && (await this.#inputsDiffer(ground, ground.commit, tree))) this.#setUp = undefined;
+  }
+
+  async #checkOut(commit: string, tree: string | undefined, pack: Buffer | undefined): Promise<void> {
+    const { clone, head } = this;
+    if (this.#isClean && head === commit && !tree) return;
+    this.#isClean = false;
+    if (head) {
+      clone.resetGitDir(commit);
+    } else {
+      this.#setUp = undefined;
+      await clone.wipe();
+    }
+    if (pack && head) {
+      await receivePack(clone.git, pack);
+    } else if (head !== commit || tree) {
+      const wanted = { wants: tree ? [commit, tree] : [commit], haves: head ? [head] : [] };
+      await this.#connection.fetchPack(wanted, (stream) => receivePack(clone.git, stream));
+    }
+    if (!head) clone.resetGitDir(commit);
+    await clone.resetFiles(commit);
+    this.head = commit;
+    this.#isClean = true;
+  }
+
+  async #ensureSetup(ground: Ground, { stop, log }: Job): Promise<void> {
+    const { setup, setupInputs, env, commit } = ground;
+    if (!setup) return;
+    const settings = JSON.stringify([setup, setupInputs, env]);
+    const last = this.#setUp;
+    if (last?.settings !== settings || (await this.#inputsDiffer(ground, last.commit, commit))) {
+      this.#setUp = undefined;
+      this.#isClean = false;
+      log(`$ ${setup}\n`);
+      const shell = { argv: ['sh', '-c', setup], cwd: this.clone.dir, env: sandboxEnv(env) };
+      const exit = await supervise({ ...shell, timeoutMs: LIMITS.setupMs, stop, log });
+      await killLeftovers();
+      if (!exit.ok) {
+        const how = exit.cause === 'timeout' ? `ran for over ${LIMITS.setupMs / 60_000} minutes` : exit.how;
+        const said = lastLine(exit.tail);
+        throw new SetupFailed(`Setup "${oneLine(setup, 80)}" ${how}${said ? `: ${said}` : '.'}`, exit.tail);
+      }
+      await this.clone.keepUntracked(commit);
+      await this.clone.resetFiles(commit);
+      this.#isClean = true;
+    }
+    this.#setUp = { settings, commit };
+  }
+
+  async #inputsDiffer({ setupInputs = DEFAULT_SETUP_INPUTS }: Ground, from: string, to: string): Promise<boolean> {
+    if (from === to || setupInputs.length === 0) return false;
+    const pathspecs = setupInputs.map((glob) => `:(glob)${glob.replace(/^\.?\//, '')}`);
+    // If git cannot tell, setup runs again.
+    const { code } = await this.clone.git.run(['diff-tree', '-r', '--quiet', from, to, '--', ...pathspecs], {
+      ok: [0, 1, 128],
+    });
+    return code !== 0;
+  }
+}

@@ -1,0 +1,145 @@
+import type { Readable } from 'node:stream';
+import type { Fleet } from '../../crds/fleet.ts';
+import { UserError } from '../errors.ts';
+import { Git } from '../git/git.ts';
+import { copyObjects, receivePack } from '../git/packs.ts';
+import { fetchBranch } from '../git/remote.ts';
+import type { Secret } from '../kube/resources.ts';
+import { Serial } from '../serial.ts';
+import { setAside } from '../store/shelf.ts';
+import { Store } from '../store/store.ts';
+import { stalled, working, type Verdict } from '../verdict.ts';
+import { fetchTrouble, loginFor } from './remote-access.ts';
+
+interface Surroundings {
+  fleet(): Fleet;
+  gitSecrets(): Secret[];
+  allowHttp: boolean;
+  /** The store was swapped for a new one. */
+  replaced(store: Store): void;
+  changed(): void;
+}
+
+const POLL_MS = 30_000;
+
+const sourceOf = ({ spec: { repository } }: Fleet) =>
+  repository.url ? `${repository.url} ${repository.branch ?? ''}` : '';
+
+/** Gives a Fleet's store its base, from uploads or from the remote, and decides whether the store is this Fleet's. */
+export class BaseKeeper {
+  store: Store;
+  /** Why the last fetch failed. */
+  trouble: Verdict | undefined;
+  readonly #around: Surroundings;
+  readonly #changes = new Serial();
+  readonly #closing = new AbortController();
+  #fetchedWith: string | undefined;
+  #nextFetch: NodeJS.Timeout | undefined;
+  #failures = 0;
+
+  constructor(store: Store, around: Surroundings) {
+    this.store = store;
+    this.#around = around;
+  }
+
+  /** A Fleet that was made again takes over the old store only once its repository proves to be the same. */
+  get isAdopted(): boolean {
+    return this.store.ledger.base?.fleetUid === this.#around.fleet().metadata.uid;
+  }
+
+  /** Why no work can start. */
+  get obstacle(): Verdict | undefined {
+    const fleet = this.#around.fleet();
+    if (this.#isLost()) {
+      const fix = "Restore the operator's volume, or delete the Fleet and create it again.";
+      return stalled('StoreLost', `The store that held this Fleet's work is gone. ${fix}`);
+    }
+    if (this.isAdopted && this.store.ledger.base!.source === sourceOf(fleet)) return undefined;
+    if (fleet.spec.repository.url) return this.trouble ?? working('Fetching', 'The repository is being fetched.');
+    return stalled('AwaitingUpload', 'The Fleet has no repository. Set repository.url, or upload one: roost fleet up');
+  }
+
+  /** Fetches if the url, the branch or a login has changed. From then on it polls. */
+  follow(): void {
+    const { spec } = this.#around.fleet();
+    const versions = this.#around.gitSecrets().map(({ metadata }) => metadata.resourceVersion);
+    const inputs = JSON.stringify([spec.repository, versions]);
+    if (inputs === this.#fetchedWith) return;
+    this.#fetchedWith = inputs;
+    this.trouble = undefined;
+    void this.fetch();
+  }
+
+  /** A failure is reported through `trouble`. */
+  fetch(): Promise<void> {
+    return this.#changes.run(async () => {
+      const fleet = this.#around.fleet();
+      clearTimeout(this.#nextFetch);
+      if (!fleet.spec.repository.url || this.#isLost() || this.#closing.signal.aborted) return;
+      this.trouble = await this.#fetchOnce(fleet).catch((error) =>
+        error instanceof UserError
+          ? stalled('UnrelatedHistory', `${error.message} ${error.fix}`)
+          : fetchTrouble(error, fleet),
+      );
+      this.#failures = this.trouble ? this.#failures + 1 : 0;
+      const wait = this.trouble ? Math.min(POLL_MS, 1000 * 2 ** this.#failures) : POLL_MS;
+      this.#nextFetch = setTimeout(() => void this.fetch(), wait);
+      this.#around.changed();
+    });
+  }
+
+  async upload(branch: string, commit: string, pack: Readable): Promise<void> {
+    const fleet = this.#around.fleet();
+    const { url, branch: wanted = branch } = fleet.spec.repository;
+    if (this.#isLost()) throw new UserError(this.obstacle!.message);
+    if (url) throw new UserError(`This Fleet takes its base from ${url}.`, { fix: 'push your commits there' });
+    if (wanted !== branch) throw new UserError(`This Fleet's base is ${wanted}, not ${branch}.`);
+    // Outside the turn-taking, so that an upload that hangs holds up no other.
+    await receivePack(this.store.repositories.real, pack);
+    await this.#changes.run(() => this.#adopt(fleet, branch, commit));
+    this.#around.changed();
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#changes.run(() => clearTimeout(this.#nextFetch));
+  }
+
+  #isLost(): boolean {
+    const expected = this.#around.fleet().status.store;
+    return expected !== undefined && expected !== this.store.ledger.storeId;
+  }
+
+  async #fetchOnce(fleet: Fleet): Promise<Verdict | undefined> {
+    const login = loginFor(fleet, this.#around.gitSecrets(), this.#around.allowHttp);
+    if ('reason' in login) return login;
+    const { url, branch } = fleet.spec.repository;
+    const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(30 * 60_000)]);
+    const fetched = await fetchBranch(this.store.repositories.real, { url: url!, branch, login, signal });
+    await this.#adopt(fleet, fetched.branch, fetched.commit);
+    return undefined;
+  }
+
+  async #adopt(fleet: Fleet, branch: string, real: string): Promise<void> {
+    const next = { branch, real, fleetUid: fleet.metadata.uid, source: sourceOf(fleet) };
+    const { base } = this.store.ledger;
+    if (base && Object.entries(next).every(([key, value]) => base[key as keyof typeof next] === value)) return;
+    if (base && !(await this.store.repositories.real.test(['merge-base', base.real, real]))) {
+      if (this.isAdopted) {
+        const fix = 'Give this one another Fleet name, or delete the Fleet and create it again.';
+        throw new UserError(`The Fleet ${fleet.metadata.name} holds a repository with another history.`, { fix });
+      }
+      await this.#startAfresh(real);
+    }
+    await this.store.setBase(next);
+  }
+
+  async #startAfresh(commit: string): Promise<void> {
+    const { dir } = this.store;
+    await this.store.close();
+    const old = new Git(`${await setAside(dir)}/real.git`);
+    this.store = await Store.open(dir);
+    this.#around.replaced(this.store);
+    await copyObjects(old, this.store.repositories.real, { wants: [commit], haves: [] });
+  }
+}

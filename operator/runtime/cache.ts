@@ -1,0 +1,85 @@
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Fork } from '../../crds/fork.ts';
+import { idOf, LABELS } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import type { Account } from '../dispatch/snapshot.ts';
+import type { Kube } from '../kube/client.ts';
+import { servedInformer } from '../kube/in-cluster.ts';
+import type { Informer } from '../kube/informer.ts';
+import { FLEETS, FORKS, keyOf, PODS, PRESETS, SECRETS, TASKS, type KubeObject } from '../kube/resources.ts';
+
+/** A Fleet's Tasks or Forks are found by this, whether or not the Fleet exists. */
+export function fleetKeyOf({ metadata, spec }: Task | Fork): string {
+  return keyOf({ namespace: metadata.namespace, name: spec.fleet });
+}
+
+/** An informer's objects in groups. An object whose group is undefined is left out. */
+class Index<T extends KubeObject> {
+  readonly #groups = new Map<string, Map<string, T>>();
+
+  constructor(informer: Informer<T>, groupOf: (object: T) => string | undefined) {
+    informer.onChange((now, before) => {
+      const [from, to] = [before && groupOf(before), now && groupOf(now)];
+      // An object that stays in its group keeps its place, so that the queue is nearly sorted already.
+      if (from !== undefined && (from !== to || before!.metadata.uid !== now!.metadata.uid)) {
+        const group = this.#groups.get(from)!;
+        if (group.delete(before!.metadata.uid) && group.size === 0) this.#groups.delete(from);
+      }
+      if (to !== undefined) this.#groups.set(to, (this.#groups.get(to) ?? new Map()).set(now!.metadata.uid, now));
+    });
+  }
+
+  get(group: string): T[] {
+    return [...(this.#groups.get(group)?.values() ?? [])];
+  }
+}
+
+const isClosed = ({ status }: Task) => status.phase === 'Done' || status.phase === 'Cancelled';
+const isOlder = ({ metadata: a }: Task, { metadata: b }: Task) =>
+  a.creationTimestamp === b.creationTimestamp ? a.name < b.name : a.creationTimestamp < b.creationTimestamp;
+
+export function createCache(kube: Kube) {
+  const informers = {
+    fleets: servedInformer(kube, FLEETS),
+    forks: servedInformer(kube, FORKS),
+    tasks: servedInformer(kube, TASKS),
+    presets: servedInformer(kube, PRESETS),
+    pods: servedInformer(kube, PODS, { labelSelector: LABELS.fork }),
+    gitSecrets: servedInformer(kube, SECRETS, { labelSelector: LABELS.git }),
+    // Only the gateway ever holds a model key.
+    accounts: servedInformer(kube, SECRETS, { labelSelector: LABELS.provider, metadataOnly: true }),
+  };
+  const byNamespace = ({ metadata }: KubeObject) => metadata.namespace;
+  const fleets = new Index(informers.fleets, byNamespace);
+  const forks = new Index(informers.forks, fleetKeyOf);
+  const tasks = new Index(informers.tasks, fleetKeyOf);
+  const openTasks = new Index(informers.tasks, (task) => (isClosed(task) ? undefined : fleetKeyOf(task)));
+  const tasksById = new Index(informers.tasks, (task) => `${fleetKeyOf(task)}/${idOf(task)}`);
+  const pods = new Index(informers.pods, ({ metadata }) => `${metadata.namespace}/${metadata.labels?.[LABELS.fleet]}`);
+  const presets = new Index(informers.presets, byNamespace);
+  const gitSecrets = new Index(informers.gitSecrets, byNamespace);
+  const accounts = new Index(informers.accounts, byNamespace);
+
+  return {
+    ...informers,
+    start: (signal: AbortSignal) => Promise.all(Object.values(informers).map((informer) => informer.start(signal))),
+    fleetsIn: (namespace: string): Fleet[] => fleets.get(namespace),
+    fleetOf: ({ metadata, spec }: Task | Fork) => informers.fleets.get(metadata.namespace, spec.fleet),
+    forksOf: (fleetKey: string) => forks.get(fleetKey),
+    podsOf: (fleetKey: string) => pods.get(fleetKey),
+    tasksOf: (fleetKey: string) => tasks.get(fleetKey),
+    openTasksOf: (fleetKey: string) => openTasks.get(fleetKey),
+    tasksWithId: (fleetKey: string, id: string) =>
+      tasksById.get(`${fleetKey}/${id}`).sort((a, b) => (isOlder(a, b) ? -1 : 1)),
+    presetsIn: (namespace: string) => presets.get(namespace),
+    gitSecretsIn: (namespace: string) => gitSecrets.get(namespace),
+    accountsIn: (namespace: string): Account[] =>
+      accounts.get(namespace).map(({ metadata: { labels = {} } }) => ({
+        provider: labels[LABELS.provider]!,
+        name: labels[LABELS.account] ?? 'default',
+      })),
+  };
+}
+
+/** What the operator knows of the cluster. It lags a little. */
+export type Cache = ReturnType<typeof createCache>;

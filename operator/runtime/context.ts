@@ -1,0 +1,38 @@
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Fork } from '../../crds/fork.ts';
+import type { Task } from '../../crds/task.ts';
+import type { Snapshot } from '../dispatch/snapshot.ts';
+import type { Kube } from '../kube/client.ts';
+import type { Ground } from '../runner/protocol.ts';
+import type { TaskRecord } from '../store/record.ts';
+import type { Store } from '../store/store.ts';
+import type { Cache } from './cache.ts';
+import type { RunnerLink } from './runner-link.ts';
+
+/** A connected runner with no job, whose Fork takes work. */
+export interface Seat {
+  link: RunnerLink;
+  fork: Fork;
+}
+
+/** What the moving parts of one Fleet share. */
+export interface FleetContext {
+  readonly kube: Kube;
+  readonly cache: Cache;
+  readonly fleet: Fleet;
+  readonly store: Store;
+  /** By pod UID. */
+  readonly links: Map<string, RunnerLink>;
+  snapshot(): Snapshot;
+  taskOf(record: TaskRecord): Task | undefined;
+  /** The running attempt that the journal places on this runner's pod. */
+  attemptOn(link: RunnerLink): TaskRecord | undefined;
+  /** Something changed: look again, after this long. */
+  wake(afterMs?: number): void;
+  /** Something changed that the Fork's controller acts on. */
+  forkChanged(name: string): void;
+}
+
+export function groundOf({ spec }: Fleet, commit: string): Ground {
+  return { commit, setup: spec.setup, setupInputs: spec.setupInputs, env: spec.sandbox.env };
+}

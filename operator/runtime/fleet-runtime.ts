@@ -1,0 +1,236 @@
+import type { Fleet } from '../../crds/fleet.ts';
+import type { Task } from '../../crds/task.ts';
+import type { Snapshot } from '../dispatch/snapshot.ts';
+import { survey, type Survey } from '../dispatch/survey.ts';
+import { messageOf } from '../errors.ts';
+import type { Kube } from '../kube/client.ts';
+import { keyOf } from '../kube/resources.ts';
+import { MergeQueue } from '../landing/merge-queue.ts';
+import { log } from '../log.ts';
+import type { Entry } from '../store/entries.ts';
+import type { TaskRecord } from '../store/record.ts';
+import type { Store } from '../store/store.ts';
+import { Alarm } from './alarm.ts';
+import { BaseKeeper } from './base-keeper.ts';
+import type { Cache } from './cache.ts';
+import type { FleetContext, Seat } from './context.ts';
+import { Gates } from './gates.ts';
+import { narrate } from './narration.ts';
+import { Reports } from './reports.ts';
+import type { RunnerLink } from './runner-link.ts';
+import { Starter } from './starter.ts';
+import { matchLinksToPods, settleAttempts, superviseRunners, syncIdle } from './upkeep.ts';
+
+/** What a runtime asks of the controllers, which own the objects' statuses and the pods. */
+export interface Observer {
+  /** The Task's phase has changed, which people wait for. */
+  taskMoved(task: Task): void;
+  forkChanged(namespace: string, name: string): void;
+  surveyed(runtime: FleetRuntime): void;
+}
+
+export interface Edge {
+  kube: Kube;
+  cache: Cache;
+  observer: Observer;
+  allowHttp: boolean;
+}
+
+/** Reasons and counts are for people, so they are worked out only this often, and a quick Task skips those writes. */
+const SURVEY_MS = 200;
+const HEARTBEAT_MS = 5000;
+const REPACK_EVERY = 250;
+
+/** Everything that moves for one Fleet. Each event only wakes it; each pass starts from what exists now. */
+export class FleetRuntime implements FleetContext {
+  readonly key: string;
+  readonly kube: Kube;
+  readonly cache: Cache;
+  readonly links = new Map<string, RunnerLink>();
+  readonly base: BaseKeeper;
+  readonly gates = new Gates(this);
+  readonly starter = new Starter(this);
+  readonly reports = new Reports(this, this.gates);
+  lastSurvey: Survey | undefined;
+  #fleet: Fleet;
+  readonly #observer: Observer;
+  readonly #queues = new Map<string, MergeQueue>();
+  readonly #passes = new Alarm(() => this.#guarded(() => this.#pass()));
+  readonly #surveys = new Alarm(() => this.#guarded(() => this.#survey()));
+  #surveyMs = SURVEY_MS;
+  #sinceRepack = 0;
+  #isClosed = false;
+
+  constructor(fleet: Fleet, store: Store, { kube, cache, observer, allowHttp }: Edge) {
+    this.key = keyOf(fleet.metadata);
+    this.kube = kube;
+    this.cache = cache;
+    this.#fleet = fleet;
+    this.#observer = observer;
+    const listen = (current: Store) => (current.onEntry = (entry) => this.#onEntry(entry));
+    listen(store);
+    this.base = new BaseKeeper(store, {
+      fleet: () => this.fleet,
+      gitSecrets: () => cache.gitSecretsIn(fleet.metadata.namespace),
+      allowHttp,
+      replaced: listen,
+      changed: () => this.wake(),
+    });
+    this.#passes.set(0);
+  }
+
+  /** The last that was seen of it, once it is deleted. */
+  get fleet(): Fleet {
+    const { namespace, name, uid } = this.#fleet.metadata;
+    const current = this.cache.fleets.get(namespace, name);
+    if (current?.metadata.uid === uid) this.#fleet = current;
+    return this.#fleet;
+  }
+
+  get store(): Store {
+    return this.base.store;
+  }
+
+  snapshot(): Snapshot {
+    const { cache, key, fleet, store } = this;
+    const { namespace } = fleet.metadata;
+    return {
+      now: Date.now(),
+      fleet,
+      obstacle: this.base.obstacle,
+      open: cache.openTasksOf(key),
+      taskById: (id) => cache.tasksWithId(key, id)[0],
+      forks: cache.forksOf(key),
+      preset: (name) => cache.presets.get(namespace, name),
+      accounts: cache.accountsIn(namespace),
+      ledger: this.ledger,
+      isCurrent: (line) => store.isCurrent(line),
+    };
+  }
+
+  /** Until the store is adopted, what it remembers may be of another repository. */
+  get ledger(): Snapshot['ledger'] {
+    if (this.base.isAdopted) return this.store.ledger;
+    return { records: new Map(), running: new Map(), landing: new Map(), cooling: new Map() };
+  }
+
+  taskOf({ id, uid }: TaskRecord): Task | undefined {
+    return this.cache.tasksWithId(this.key, id).find(({ metadata }) => metadata.uid === uid);
+  }
+
+  /** The lines that have a ref of their own. */
+  get lines(): string[] {
+    return this.base.isAdopted ? [...this.store.ledger.lines.keys()] : [];
+  }
+
+  queueOf(line: string): MergeQueue {
+    const queue =
+      this.#queues.get(line) ??
+      new MergeQueue(line, {
+        store: this.store,
+        fleet: () => this.fleet,
+        taskOf: (record) => this.taskOf(record),
+        gate: (request) => this.gates.run(request),
+        changed: () => this.#surveys.set(this.#surveyMs),
+      });
+    this.#queues.set(line, queue);
+    return queue;
+  }
+
+  wake(afterMs = 0): void {
+    if (!this.#isClosed) this.#passes.set(afterMs);
+  }
+
+  forkChanged(name: string): void {
+    this.#observer.forkChanged(this.fleet.metadata.namespace, name);
+  }
+
+  attemptOn({ podUid }: RunnerLink): TaskRecord | undefined {
+    return this.store.ledger.onPod.get(podUid);
+  }
+
+  setAccepting(podUid: string, isAccepting: boolean): void {
+    const link = this.links.get(podUid);
+    if (!link || link.isAccepting === isAccepting) return;
+    link.isAccepting = isAccepting;
+    this.wake();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const link of this.links.values()) link.socket?.terminate();
+    const closing = [...this.#queues.values()].map((queue) => queue.close());
+    this.gates.fill([]);
+    await Promise.all([...closing, this.base.close()]);
+    this.#passes.clear();
+    this.#surveys.clear();
+    await this.store.close();
+  }
+
+  #pass(): void {
+    const now = Date.now();
+    this.#surveys.set(this.#surveyMs);
+    const endings = matchLinksToPods(this);
+    if (!this.base.isAdopted) return;
+
+    settleAttempts(this, endings);
+    superviseRunners(this, this.gates, now);
+    const seats = this.#seats();
+    const warm = seats.filter(({ link }) => link.isWarm);
+    this.starter.fill(warm.filter(({ link }) => !link.problem));
+    // A change may be what mends a broken setup, so a gate fork is used all the same.
+    this.gates.fill(warm);
+    syncIdle(this, seats, now);
+    for (const line of this.lines) this.queueOf(line).wake();
+    if (this.links.size > 0) this.wake(HEARTBEAT_MS);
+  }
+
+  /** Those that are not in the middle of a sync come first. */
+  #seats(): Seat[] {
+    const { namespace } = this.fleet.metadata;
+    return [...this.links.values()]
+      .filter((link) => link.socket && !link.isBusy && !link.condemned && link.isAccepting)
+      .sort((a, b) => Number(a.isSyncing) - Number(b.isSyncing))
+      .flatMap((link) => {
+        const fork = this.cache.forks.get(namespace, link.fork);
+        return fork ? [{ link, fork }] : [];
+      });
+  }
+
+  #survey(): void {
+    const began = performance.now();
+    this.lastSurvey = survey(
+      this.snapshot(),
+      (record) => this.queueOf(record.line).verdictOn(record),
+      this.gates.isWanted,
+    );
+    this.#observer.surveyed(this);
+    // However long the queue, surveys take a twentieth of the time at most.
+    this.#surveyMs = Math.max(SURVEY_MS, 20 * (performance.now() - began));
+    if (this.lastSurvey.wakeAt) this.wake(this.lastSurvey.wakeAt - Date.now() + 1);
+  }
+
+  #onEntry(entry: Entry): void {
+    this.wake();
+    if (!('task' in entry)) return;
+    const record = this.store.ledger.records.get(entry.task)!;
+    const line = narrate(entry, record);
+    if (line) this.#guarded(() => this.store.files.appendLog(record.uid, `--- ${line}\n`));
+    if (record.state !== 'landing')
+      for (const task of this.cache.tasksWithId(this.key, record.id)) this.#observer.taskMoved(task);
+    if (entry.type === 'landed' && ++this.#sinceRepack >= REPACK_EVERY) {
+      this.#sinceRepack = 0;
+      this.store.repositories.repack().catch((error) => log.warn({ error: messageOf(error) }, 'could not repack'));
+    }
+  }
+
+  // One Fleet's fault, such as a full disk, must not end the operator.
+  #guarded(step: () => void): void {
+    try {
+      if (!this.#isClosed) step();
+    } catch (error) {
+      log.error({ fleet: this.key, error: messageOf(error) }, 'a pass failed');
+      this.wake(1000);
+    }
+  }
+}

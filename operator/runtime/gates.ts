@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { toMilliseconds } from '../../crds/common.ts';
+import { messageOf } from '../errors.ts';
+import type { GateRequest, GateResult } from '../landing/merge-queue.ts';
+import { log } from '../log.ts';
+import type { Report } from '../runner/protocol.ts';
+import { oneLine, plainText } from '../text.ts';
+import { groundOf, type FleetContext, type Seat } from './context.ts';
+import type { RunnerLink } from './runner-link.ts';
+
+interface Run extends GateRequest {
+  resolve(result: GateResult | undefined): void;
+  on?: { link: RunnerLink; job: string; since: number };
+  losses: number;
+}
+
+/** A gate that takes its pod down with it this often, as by running out of memory, is red. */
+const LOSSES = 5;
+
+/** Shares a Fleet's gate forks between its lines. */
+export class Gates {
+  readonly #context: FleetContext;
+  readonly #runs = new Set<Run>();
+
+  constructor(context: FleetContext) {
+    this.#context = context;
+  }
+
+  get isWanted(): boolean {
+    return this.#runs.size > 0;
+  }
+
+  run(request: GateRequest): Promise<GateResult | undefined> {
+    return new Promise((resolve) => {
+      this.#runs.add({ ...request, resolve, losses: 0 });
+      this.#context.wake();
+    });
+  }
+
+  /** The run that a runner has, if it is still wanted. */
+  runOn(link: RunnerLink): Run | undefined {
+    return [...this.#runs].find(({ on }) => on?.link === link && on.job === link.job);
+  }
+
+  /** Drops the runs that nobody needs, takes back those whose runner has lost them, and hands out the rest. */
+  fill(seats: Seat[]): void {
+    const idle = seats.filter(({ fork }) => fork.spec.role === 'Gate');
+    for (const run of this.#runs) {
+      if (run.on && !this.#isHeld(run.on)) this.#lose(run);
+      if (!run.isNeeded()) this.#end(run, undefined);
+      const seat = this.#runs.has(run) && !run.on ? idle.shift() : undefined;
+      if (seat) this.#send(run, seat.link);
+    }
+  }
+
+  onVerdict(link: RunnerLink, { job, verdict, message, output }: Report<'verdict'>): void {
+    const run = this.runOn(link);
+    if (run?.on?.job !== job) return;
+    if (verdict === 'none') this.#lose(run);
+    else this.#end(run, { isGreen: verdict === 'green', message: oneLine(message, 400), output: plainText(output) });
+  }
+
+  #isHeld({ link, job }: NonNullable<Run['on']>): boolean {
+    return this.#context.links.has(link.podUid) && (link.isReserved || link.job === job);
+  }
+
+  #lose(run: Run): void {
+    run.on = undefined;
+    if (++run.losses < LOSSES) return;
+    const message = `its sandbox was lost ${LOSSES} times while it ran. It may need more of sandbox.resources.`;
+    this.#end(run, { isGreen: false, message, output: '' });
+  }
+
+  #end(run: Run, result: GateResult | undefined): void {
+    this.#runs.delete(run);
+    run.resolve(result);
+  }
+
+  #send(run: Run, link: RunnerLink): void {
+    const { fleet, store } = this.#context;
+    const job = randomUUID();
+    const gate = fleet.spec.gate!;
+    const timeoutMs = toMilliseconds(fleet.spec.landing.gateTimeout);
+    run.on = { link, job, since: Date.now() };
+    link.isReserved = true;
+    void link
+      .order(store.view, { type: 'gate', job, ground: groundOf(fleet, run.commit), gate, timeoutMs })
+      .then(() => run.record && store.files.appendLog(run.record.uid, `--- gate: ${oneLine(gate)}\n`))
+      .catch((error) => log.warn({ fork: link.fork, error: messageOf(error) }, 'could not start the gate'))
+      .finally(() => {
+        link.isReserved = false;
+        this.#context.wake();
+      });
+  }
+}

@@ -1,0 +1,50 @@
+import type { Fleet } from '../../crds/fleet.ts';
+import { LABELS } from '../../crds/names.ts';
+import { messageOf } from '../errors.ts';
+import { covers, NoSuchBranch, type GitLogin } from '../git/remote.ts';
+import { secretText, type Secret } from '../kube/resources.ts';
+import { ProgramFailed } from '../process.ts';
+import { oneLine } from '../text.ts';
+import { stalled, type Verdict } from '../verdict.ts';
+
+/** How to reach a Fleet's remote, or why it may not be tried. */
+export function loginFor({ spec }: Fleet, secrets: readonly Secret[], allowHttp: boolean): GitLogin | Verdict {
+  const url = spec.repository.url!;
+  const named = spec.repository.secretRef?.name;
+  if (url.startsWith('http:') && !allowHttp) {
+    return stalled(
+      'HttpNotAllowed',
+      'The repository url is plain http. Use https, or install the chart with allowHttp.',
+    );
+  }
+  const prefixOf = (secret: Secret) => secretText(secret, 'url') ?? '';
+  const considered = secrets.filter(({ metadata }) => named === undefined || metadata.name === named);
+  const [secret] = considered
+    .filter((one) => prefixOf(one) && covers(prefixOf(one), url))
+    .sort((a, b) => prefixOf(b).length - prefixOf(a).length);
+  if (named !== undefined && !secret) {
+    return considered.length === 0
+      ? stalled('GitSecretNotFound', `No Secret "${named}" has the label ${LABELS.git}. Make one: roost login git`)
+      : stalled(
+          'GitSecretMismatch',
+          `The Secret "${named}" is not for this url. Set its key "url" to a prefix of ours.`,
+        );
+  }
+  const keys = ['token', 'username', 'sshKey', 'knownHosts'];
+  return secret ? Object.fromEntries(keys.map((key) => [key, secretText(secret, key)])) : {};
+}
+
+export function fetchTrouble(error: unknown, { spec: { repository } }: Fleet): Verdict {
+  const { url, branch } = repository;
+  if (error instanceof NoSuchBranch) {
+    return branch
+      ? stalled('BranchNotFound', `${url} has no branch "${branch}". Push it, or change repository.branch.`)
+      : stalled('BranchNotFound', `${url} has no default branch. Push a commit, or set repository.branch.`);
+  }
+  const said = oneLine(error instanceof ProgramFailed ? error.stderr : messageOf(error), 300);
+  return /could not read Username|Authentication failed|Permission denied|Host key verification|error: 40[13]/.test(
+    said,
+  )
+    ? stalled('RepositoryRefused', `${url} wants a login that works. Add one: roost login git`)
+    : stalled('RepositoryUnreachable', `${url} could not be fetched (${said}). Check repository.url.`);
+}

@@ -1,0 +1,142 @@
+import type { WebSocket } from 'ws';
+import { judge } from '../dispatch/judge.ts';
+import { messageOf } from '../errors.ts';
+import { receivePack } from '../git/packs.ts';
+import { changesIn, refusalOf, stillMarked } from '../landing/policy.ts';
+import { log } from '../log.ts';
+import { ProgramFailed } from '../process.ts';
+import { fromRunner, LIMITS, type FromRunner, type Outcome, type Progress, type Report } from '../runner/protocol.ts';
+import { decode, keepWatch } from '../runner/wire.ts';
+import type { TaskRecord } from '../store/record.ts';
+import { lastLine, oneLine } from '../text.ts';
+import type { FleetContext } from './context.ts';
+import type { Gates } from './gates.ts';
+import type { RunnerLink } from './runner-link.ts';
+
+/** Trouble on our side, after which the runner should send the same result again. */
+const OUR_FAULT = /No space left|quota exceeded|Input\/output error|Out of memory|unable to (write|create)|was killed/i;
+
+/** Takes what runners send. None of it is trusted, and whatever names a job that is over is ignored. */
+export class Reports {
+  readonly #context: FleetContext;
+  readonly #gates: Gates;
+
+  constructor(context: FleetContext, gates: Gates) {
+    this.#context = context;
+    this.#gates = gates;
+  }
+
+  listen(link: RunnerLink, socket: WebSocket): void {
+    keepWatch(socket);
+    let waiting = 0;
+    socket.on('error', () => socket.terminate());
+    socket.on('message', (data) => {
+      // A runner that sends faster than we store is made to wait.
+      if (++waiting > 4) socket.pause();
+      link.inbox
+        .run(() => {
+          const { message, pack } = decode(data);
+          return this.#handle(link, socket, fromRunner.parse(message), pack);
+        })
+        .catch((error) => {
+          log.warn({ fork: link.fork, error: oneLine(messageOf(error), 500) }, 'could not take a report');
+          setTimeout(() => socket.terminate(), 1000);
+        })
+        .finally(() => --waiting === 0 && socket.resume());
+    });
+    socket.on('close', () => {
+      if (link.socket !== socket) return;
+      Object.assign(link, { socket: undefined, absentSince: Date.now() });
+      this.#context.wake();
+    });
+  }
+
+  /** The fence: the record whose running attempt is this job, on this pod. */
+  #attemptOf(link: RunnerLink, job: string): TaskRecord | undefined {
+    const record = this.#context.attemptOn(link);
+    return record?.attempt.job === job ? record : undefined;
+  }
+
+  async #handle(link: RunnerLink, socket: WebSocket, report: FromRunner, pack: Buffer | undefined): Promise<void> {
+    if (report.type === 'log') return this.#log(link, report);
+    if (report.type === 'checkpoint') return this.#checkpoint(link, report, pack);
+    if (report.type === 'hello') {
+      await this.#hello(link, socket, report);
+    } else if (report.type === 'ready') {
+      Object.assign(link, { isSyncing: false, isWarm: true });
+      link.noteProblem(report.problem && oneLine(report.problem, 500));
+    } else {
+      if (report.type === 'result') await this.#result(link, report, pack);
+      else this.#gates.onVerdict(link, report);
+      link.acknowledge(report.job);
+    }
+    this.#context.wake();
+  }
+
+  async #hello(link: RunnerLink, socket: WebSocket, { job, head }: Report<'hello'>): Promise<void> {
+    const known = head && (await this.#context.store.view.resolve(head));
+    if (socket.readyState !== socket.OPEN) return;
+    if (link.socket !== socket) link.socket?.terminate();
+    Object.assign(link, { socket, job, head: known, restingOn: undefined, isSyncing: false });
+    if (job) link.isWarm = true;
+    if (!job) link.stopAskedAt = undefined;
+    else if (link.stopAskedAt) link.send({ type: 'stop', job });
+  }
+
+  #log(link: RunnerLink, { job, text }: Report<'log'>): void {
+    const record = this.#attemptOf(link, job) ?? this.#gates.runOn(link)?.record;
+    link.logged += text.length;
+    if (record && link.logged < 2 * LIMITS.logBytesPerJob) this.#context.store.files.appendLog(record.uid, text);
+  }
+
+  async #checkpoint(
+    link: RunnerLink,
+    { job, progress }: Report<'checkpoint'>,
+    pack: Buffer | undefined,
+  ): Promise<void> {
+    const { store } = this.#context;
+    const record = this.#attemptOf(link, job);
+    const work = record && (await this.#take(record, progress, pack)).work;
+    if (!work || !this.#attemptOf(link, job)) return;
+    store.record({ type: 'checkpoint', task: record.id, work });
+    await store.flush();
+  }
+
+  async #result(link: RunnerLink, report: Report<'result'>, pack: Buffer | undefined): Promise<void> {
+    const { store } = this.#context;
+    const { job, progress } = report;
+    const record = this.#attemptOf(link, job);
+    if (!record) return;
+    let outcome: Outcome = report.outcome;
+    const taken =
+      progress &&
+      (await this.#take(record, progress, pack).catch((error) => {
+        if (!(error instanceof ProgramFailed) || OUR_FAULT.test(error.message)) throw error;
+        outcome = { kind: 'failed', message: `git refused the change: ${lastLine(error.stderr)}` };
+        return undefined;
+      }));
+    const { work, changes = [] } = taken ?? {};
+    const marked = work ? await stillMarked(store.view, work.tree, record.marked) : [];
+    const decision =
+      outcome.kind === 'success' && outcome.folder === 'blocked' && (await store.files.notes(record.uid));
+    if (!this.#attemptOf(link, job)) return;
+
+    if (outcome.kind === 'unprepared') link.noteProblem(oneLine(outcome.message, 500));
+    const refusal = refusalOf(changes, store.hidden, marked);
+    store.record(
+      judge({ task: record.id, outcome, work, refusal, decision: decision ? decision['decision.md'] : undefined }),
+    );
+    await store.flush();
+  }
+
+  /** Puts a runner's objects and notes on disk. There is no work if its tree is the one that it started from. */
+  async #take({ uid, attempt: { base }, work: earlier }: TaskRecord, progress: Progress, pack: Buffer | undefined) {
+    const { store } = this.#context;
+    const { tree, notes } = progress;
+    if (pack) await receivePack(store.view, pack, { untrusted: true });
+    if (Object.keys(notes).length > 0) await store.files.saveNotes(uid, notes);
+    const changes = await changesIn(store.view, base, tree);
+    const messages = [...new Set([...(earlier?.messages ?? []), ...progress.messages])].slice(-LIMITS.commitMessages);
+    return { changes, work: changes.length > 0 ? { base, tree, messages } : undefined };
+  }
+}

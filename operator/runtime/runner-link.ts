@@ -1,0 +1,95 @@
+import type { WebSocket } from 'ws';
+import type { Git } from '../git/git.ts';
+import { packBytes } from '../git/packs.ts';
+import { OutputTooLarge } from '../process.ts';
+import type { Order, ToRunner } from '../runner/protocol.ts';
+import { encode } from '../runner/wire.ts';
+import { Serial } from '../serial.ts';
+
+/** A larger pack is streamed over HTTP instead of being held in memory. */
+const INLINE_PACK_BYTES = 1024 * 1024;
+
+/** The operator's end of one sandbox pod's runner. It outlives the connections, and ends with the pod. */
+export class RunnerLink {
+  /** The name of the Fork, and of its pod. */
+  readonly fork: string;
+  readonly podUid: string;
+  /** Reports are handled in order, across connections. */
+  readonly inbox = new Serial();
+  socket: WebSocket | undefined;
+  /** When it last lost, or was first found to lack, a connection. */
+  absentSince = Date.now();
+  /** The job that it has, or whose result is not yet acknowledged. */
+  job: string | undefined;
+  /** The Fork's controller lets it take work: its pod is current, and not about to go. */
+  isAccepting = false;
+  /** A job has been chosen for it, and not yet sent. */
+  isReserved = false;
+  stopAskedAt: number | undefined;
+  /** The last commit that it was sent. */
+  head: string | undefined;
+  /** The ground that its clone was last told to rest on; undefined once a job has used the clone. */
+  restingOn: string | undefined;
+  isSyncing = false;
+  /** It has a clone, and has been through setup. */
+  isWarm = false;
+  problem: { message: string; at: number; count: number } | undefined;
+  /** Why its pod must be replaced, whatever it is doing. */
+  condemned: string | undefined;
+  idleSince = Date.now();
+  /** Bytes of log taken for the current job. */
+  logged = 0;
+  readonly #outbox = new Serial();
+
+  constructor(fork: string, podUid: string) {
+    this.fork = fork;
+    this.podUid = podUid;
+  }
+
+  get isBusy(): boolean {
+    return this.isReserved || this.job !== undefined;
+  }
+
+  /** With no connection the message is dropped, and the next `hello` shows that. */
+  send(message: ToRunner, pack?: Buffer): void {
+    this.socket?.send(encode(message, pack));
+  }
+
+  /** Sends an order with the objects that it needs. The link must be reserved, unless the order is a sync. */
+  order(view: Git, order: Order): Promise<void> {
+    return this.#outbox.run(async () => {
+      const { commit } = order.ground;
+      const wants = 'tree' in order && order.tree ? [commit, order.tree] : [commit];
+      const { head } = this;
+      const pack =
+        head && wants.some((want) => want !== head)
+          ? await packBytes(view, { wants, haves: [head] }, INLINE_PACK_BYTES).catch(ifTooLarge)
+          : undefined;
+      this.head = commit;
+      if (order.type !== 'sync') Object.assign(this, { job: order.job, restingOn: undefined, logged: 0 });
+      this.send(order, pack);
+    });
+  }
+
+  stop(): void {
+    if (!this.job || this.stopAskedAt) return;
+    this.stopAskedAt = Date.now();
+    this.send({ type: 'stop', job: this.job });
+  }
+
+  /** The job's last report is safe, or unwanted. */
+  acknowledge(job: string): void {
+    this.send({ type: 'ack', job });
+    if (this.job === job) Object.assign(this, { job: undefined, stopAskedAt: undefined, idleSince: Date.now() });
+  }
+
+  noteProblem(message: string | undefined): void {
+    this.problem =
+      message === undefined ? undefined : { message, at: Date.now(), count: (this.problem?.count ?? 0) + 1 };
+  }
+}
+
+function ifTooLarge(error: unknown): undefined {
+  if (error instanceof OutputTooLarge) return undefined;
+  throw error;
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { toMilliseconds } from '../../crds/common.ts';
+import { idOf } from '../../crds/names.ts';
+import type { Task } from '../../crds/task.ts';
+import { pick, type Pairing } from '../dispatch/pick.ts';
+import { lineOf, promptHash, recordOf } from '../dispatch/progress.ts';
+import { feedbackFor, startingPoint } from '../dispatch/resume.ts';
+import { plainVerdict } from '../dispatch/survey.ts';
+import { taskStatus } from '../dispatch/task-status.ts';
+import { messageOf } from '../errors.ts';
+import { TASKS } from '../kube/resources.ts';
+import { ApiError } from '../kube/transport.ts';
+import { log } from '../log.ts';
+import type { Started } from '../store/entries.ts';
+import { recordAfter } from '../store/record.ts';
+import { groundOf, type FleetContext, type Seat } from './context.ts';
+
+const RETRY_MS = 1000;
+
+/** Acts on the dispatcher's decisions: records each attempt, and only then sends it. */
+export class Starter {
+  /** Ids of Tasks that were chosen and are not in the journal yet. */
+  readonly admitted = new Set<string>();
+  readonly #context: FleetContext;
+
+  constructor(context: FleetContext) {
+    this.#context = context;
+  }
+
+  fill(seats: Seat[]): void {
+    if (seats.length === 0) return;
+    for (const pairing of pick(this.#context.snapshot(), seats, this.admitted)) {
+      const { task, seat } = pairing;
+      seat.link.isReserved = true;
+      this.admitted.add(idOf(task));
+      void this.#start(pairing)
+        .catch((error) => this.#recover(task, error))
+        .finally(() => {
+          seat.link.isReserved = false;
+          this.admitted.delete(idOf(task));
+          this.#context.wake();
+        });
+    }
+  }
+
+  async #start({ task, seat: { link, fork }, choice: { worker, ...agent } }: Pairing<Seat>): Promise<void> {
+    const { kube, cache, store, fleet } = this.#context;
+    const { uid } = task.metadata;
+    const id = idOf(task);
+    const line = lineOf(task);
+    const before = recordOf(task, store.ledger.records);
+    await store.openLine(line);
+    const start = await startingPoint(store.view, store.tip(line), before, 'command' in worker);
+    const notes = before && (await store.files.notes(uid));
+
+    const { commit, work, marked } = start;
+    const attempt = { job: randomUUID(), fork: idOf(fork), podUid: link.podUid, base: commit, ...agent };
+    const started: Started = {
+      type: 'started',
+      task: id,
+      uid,
+      promptHash: promptHash(task),
+      line,
+      attempt,
+      work,
+      marked,
+    };
+    const now = Date.now();
+    const record = recordAfter(before, started, now);
+    // This fails if the Task has changed since the decision: it may have been cancelled, edited or deleted.
+    const status = taskStatus(task, record, plainVerdict('Running', task, record)!, now);
+    const written = await kube.writeStatus(TASKS, task, status);
+    store.record(started, now);
+    cache.tasks.updated(written);
+
+    const { prompt, files, timeout } = task.spec;
+    await link.order(store.view, {
+      type: 'work',
+      job: attempt.job,
+      ground: groundOf(fleet, commit),
+      tree: work?.tree,
+      task: {
+        id,
+        prompt,
+        files: { ...files, ...notes },
+        attempt: record.charged + 1,
+        feedback: feedbackFor(before, start),
+      },
+      worker,
+      gate: fleet.spec.gate,
+      timeoutMs: toMilliseconds(timeout),
+    });
+  }
+
+  async #recover({ metadata: { namespace, name } }: Task, error: unknown): Promise<void> {
+    const { kube, cache } = this.#context;
+    const isStale = error instanceof ApiError && error.code === 409;
+    const fresh = isStale && (await kube.get(TASKS, namespace, name).catch(() => undefined));
+    if (fresh) return cache.tasks.updated(fresh);
+    log.warn({ namespace, task: name, error: messageOf(error) }, 'could not start');
+    await sleep(RETRY_MS);
+  }
+}

@@ -1,0 +1,94 @@
+import { toMilliseconds } from '../../crds/common.ts';
+import { lineOfFork } from '../dispatch/pick.ts';
+import { messageOf } from '../errors.ts';
+import { podEnding } from '../kube/pods.ts';
+import { log } from '../log.ts';
+import { LIMITS } from '../runner/protocol.ts';
+import { groundOf, type FleetContext, type Seat } from './context.ts';
+import type { Gates } from './gates.ts';
+import { RunnerLink } from './runner-link.ts';
+
+const STOP_MS = 60_000;
+const ABSENT_MS = 5 * 60_000;
+/** An idle runner follows its line this long after its last job, by when that job has often landed. */
+const SYNC_AFTER_MS = 100;
+
+/** Keeps one link for each live sandbox of the Fleet, and returns how those that have just ended did so. */
+export function matchLinksToPods({ cache, fleet, links }: FleetContext): Map<string, string> {
+  const { namespace, name } = fleet.metadata;
+  const live = new Set<string>();
+  const endings = new Map<string, string>();
+  for (const pod of cache.podsOf(`${namespace}/${name}`)) {
+    const { uid } = pod.metadata;
+    const ending = podEnding(pod);
+    if (ending) endings.set(uid, ending);
+    else live.add(uid);
+    if (!ending && !links.has(uid)) links.set(uid, new RunnerLink(pod.metadata.name, uid));
+  }
+  for (const [uid, link] of links) {
+    if (live.has(uid)) continue;
+    links.delete(uid);
+    link.socket?.terminate();
+    if (link.condemned) endings.set(uid, link.condemned);
+  }
+  return endings;
+}
+
+function condemn(context: FleetContext, link: RunnerLink, reason: string): void {
+  if (link.condemned) return;
+  link.condemned = `was replaced because ${reason}`;
+  context.forkChanged(link.fork);
+}
+
+/** Ends the attempts that the journal says are running, and that no runner has. */
+export function settleAttempts({ store, links }: FleetContext, endings: Map<string, string>): void {
+  for (const { id, attempt } of Array.from(store.ledger.running.values())) {
+    const link = links.get(attempt.podUid);
+    const lose = (message: string) =>
+      store.record({ type: 'setback', task: id, setback: { reason: 'PodLost', message } });
+    if (!link) lose(`Its pod ${endings.get(attempt.podUid) ?? 'was deleted'}.`);
+    else if (link.socket && !link.isReserved && link.job !== attempt.job) lose('Its runner never got the order.');
+  }
+}
+
+/** When the runner's job must be over; undefined if nobody wants that job any more. */
+function deadlineOf(context: FleetContext, gates: Gates, link: RunnerLink): number | undefined {
+  const gateRun = gates.runOn(link)?.on;
+  if (gateRun) return gateRun.since + toMilliseconds(context.fleet.spec.landing.gateTimeout);
+  const record = context.attemptOn(link);
+  const spec = record && context.taskOf(record)?.spec;
+  return spec && !spec.cancel && !spec.suspend ? record.startedAt + toMilliseconds(spec.timeout) : undefined;
+}
+
+/** Stops the jobs that are no longer wanted. The runner keeps the time limits itself, but the agent can keep it from that. */
+export function superviseRunners(context: FleetContext, gates: Gates, now: number): void {
+  for (const link of context.links.values()) {
+    if (link.isReserved || !(link.job ?? context.attemptOn(link))) continue;
+    const deadline = deadlineOf(context, gates, link);
+    if (deadline === undefined) link.stop();
+    else if (now > deadline + LIMITS.setupMs + STOP_MS) condemn(context, link, 'it ran far past its timeout');
+    if (link.stopAskedAt && now > link.stopAskedAt + STOP_MS) condemn(context, link, 'it did not stop when asked');
+    if (!link.socket && now > link.absentSince + ABSENT_MS) condemn(context, link, 'its runner was out of reach');
+  }
+}
+
+/** Brings idle runners to their line's tip ahead of time, so that the next Task finds nothing left to do. */
+export function syncIdle(context: FleetContext, seats: Seat[], now: number): void {
+  const { store, fleet } = context;
+  for (const { link, fork } of seats) {
+    if (link.isBusy || link.isSyncing) continue;
+    const ground = groundOf(fleet, store.tip(lineOfFork(fork)));
+    const restingOn = JSON.stringify(ground);
+    const retryAt = link.problem && link.problem.at + Math.min(600_000, 5000 * 2 ** link.problem.count);
+    if (link.restingOn === restingOn && !(retryAt && now > retryAt)) continue;
+    if (link.isWarm && now < link.idleSince + SYNC_AFTER_MS) {
+      context.wake(SYNC_AFTER_MS);
+      continue;
+    }
+    Object.assign(link, { restingOn, isSyncing: true });
+    link.order(store.view, { type: 'sync', ground }).catch((error) => {
+      log.warn({ fork: link.fork, error: messageOf(error) }, 'could not sync');
+      link.socket?.terminate();
+    });
+  }
+}

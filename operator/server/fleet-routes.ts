@@ -1,0 +1,78 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Router, type Request } from 'express';
+import { z } from 'zod';
+import { holds, isObserved } from '../../crds/conditions.ts';
+import type { Task } from '../../crds/task.ts';
+import { runtimeOf, type World } from '../controllers/world.ts';
+import { recordOf } from '../dispatch/progress.ts';
+import { ifMissing, UserError } from '../errors.ts';
+import { fleetRoutes as routesOf } from '../routes.ts';
+import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
+import { HttpError, notYet, type Auth } from './auth.ts';
+import { objectId, sendPack } from './packs.ts';
+import { storeState } from './store-state.ts';
+
+const FOLLOW_MS = 100;
+const ROUTES = routesOf(':namespace', ':fleet');
+
+const baseQuery = z.object({ branch: z.string().min(1).max(255).optional(), commit: objectId.optional() });
+const logQuery = z.object({ from: z.coerce.number().int().min(0).default(0), follow: z.stringbool().default(false) });
+
+/** The log from a byte on, for as long as `goesOn` says that more may come. */
+async function* readLog(path: string, from: number, goesOn: () => boolean): AsyncGenerator<Buffer> {
+  for (let start = from, isLast = false; !isLast;) {
+    // Asked before reading, so that the last lines are never missed.
+    isLast = !goesOn();
+    const size = (await stat(path).catch(ifMissing))?.size ?? 0;
+    if (size > start) yield* createReadStream(path, { start, end: size - 1 });
+    start = Math.max(start, size);
+    if (!isLast) await sleep(FOLLOW_MS);
+  }
+}
+
+export function fleetRoutes(world: World, auth: Auth): Router {
+  const { cache } = world;
+  const param = (request: Request, name: string) => request.params[name] as string;
+  const admit = async (request: Request, need: 'viewer' | 'driver'): Promise<FleetRuntime> => {
+    await auth.person(request, param(request, 'namespace'), need);
+    const fleet = cache.fleets.get(param(request, 'namespace'), param(request, 'fleet'));
+    if (!fleet) throw new HttpError(404, 'The operator knows no such Fleet.');
+    return runtimeOf(world, fleet) ?? Promise.reject(notYet());
+  };
+
+  const router = Router();
+  router.get(ROUTES.store, async (request, response) => {
+    response.json(await storeState(await admit(request, 'viewer')));
+  });
+  router.get(ROUTES.pack, async (request, response) => {
+    const { store, base } = await admit(request, 'viewer');
+    if (!base.isAdopted) throw new HttpError(404, 'The Fleet has no repository yet.');
+    await sendPack(store.repositories.real, request, response);
+  });
+  router.put(ROUTES.base, async (request, response) => {
+    const runtime = await admit(request, 'driver');
+    const { branch, commit } = baseQuery.parse(request.query);
+    if (branch && commit) await runtime.base.upload(branch, commit, request);
+    else await runtime.base.fetch();
+    if (runtime.base.trouble) throw new UserError(runtime.base.trouble.message);
+    response.json(await storeState(runtime));
+  });
+  router.get(ROUTES.log(':task'), async (request, response) => {
+    const runtime = await admit(request, 'viewer');
+    const { from, follow } = logQuery.parse(request.query);
+    const find = () => cache.tasks.get(param(request, 'namespace'), param(request, 'task'));
+    const task = find();
+    if (task?.spec.fleet !== runtime.fleet.metadata.name) throw new HttpError(404, 'The Fleet has no such Task.');
+    const isAtWork = (now: Task | undefined) =>
+      now?.metadata.uid === task.metadata.uid && (!isObserved(now) || holds(now, 'Reconciling'));
+    // A Task that was made again shows the log of the one that did the work.
+    const { uid } = recordOf(task, runtime.ledger.records) ?? task.metadata;
+    response.type('text/plain').flushHeaders();
+    const goesOn = () => follow && !response.destroyed && isAtWork(find());
+    await pipeline(readLog(runtime.store.files.logPath(uid), from, goesOn), response);
+  });
+  return router;
+}

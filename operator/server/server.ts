@@ -1,0 +1,42 @@
+import { createServer, type Server } from 'node:http';
+import express, { type ErrorRequestHandler } from 'express';
+import { ZodError } from 'zod';
+import type { World } from '../controllers/world.ts';
+import { messageOf, UserError } from '../errors.ts';
+import { log } from '../log.ts';
+import { metricsPage } from '../metrics.ts';
+import type { Refusal } from '../routes.ts';
+import { Auth, HttpError, notYet } from './auth.ts';
+import { fleetRoutes } from './fleet-routes.ts';
+import { runnerRoutes, runnerUpgrades } from './runner-routes.ts';
+
+function statusOf(error: unknown): number {
+  if (error instanceof HttpError) return error.status;
+  if (error instanceof UserError) return 409;
+  return error instanceof ZodError ? 400 : 500;
+}
+
+const answerError: ErrorRequestHandler = (error, request, response, _next) => {
+  if (response.headersSent) return void response.destroy();
+  const status = statusOf(error);
+  if (status === 500) log.error({ path: request.path, error: messageOf(error) }, 'a request failed');
+  const refusal: Refusal = { message: messageOf(error), fix: error instanceof UserError ? error.fix : undefined };
+  response.status(status).json(refusal);
+};
+
+/** Every route but health and metrics wants a token. */
+export function operatorServer(world: World, isReady: () => boolean): Server {
+  const auth = new Auth(world);
+  const metrics = metricsPage();
+  const app = express().disable('x-powered-by').disable('etag');
+  app.get('/healthz', (_, response) => void response.send('ok'));
+  app.get('/metrics', async (_, response) => {
+    const { contentType, body } = await metrics();
+    response.type(contentType).send(body);
+  });
+  app.use((_request, _response, next) => next(isReady() ? undefined : notYet()));
+  app.get('/readyz', (_, response) => void response.send('ok'));
+  app.use(runnerRoutes(auth), fleetRoutes(world, auth), answerError);
+  // The upload of a large repository may take long.
+  return createServer({ requestTimeout: 0 }, app).on('upgrade', runnerUpgrades(auth, isReady));
+}

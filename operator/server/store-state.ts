@@ -1,0 +1,33 @@
+import { undelivered } from '../landing/follow.ts';
+import type { LineState, StoreState } from '../routes.ts';
+import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
+import { FLEET_LINE } from '../store/entries.ts';
+
+async function lineState(runtime: FleetRuntime, line: string): Promise<LineState> {
+  const { store } = runtime;
+  // Read together, before anything can move.
+  const base = store.ledger.base!;
+  const from = store.ledger.lines.get(line) ?? base;
+  const tip = store.tip(line);
+  const problem = store.isCurrent(line) ? undefined : runtime.queueOf(line).stuck;
+  const state = store.isCurrent(line) ? 'current' : problem ? 'stuck' : 'following';
+  const commits = await undelivered(store.view, tip, from.view, base.view);
+  return {
+    ...(line !== FLEET_LINE && { fork: line }),
+    tip: await store.repositories.toReal(tip, from),
+    tasks: commits.flatMap(({ task }) => task ?? []),
+    state,
+    problem,
+  };
+}
+
+export async function storeState(runtime: FleetRuntime): Promise<StoreState> {
+  if (!runtime.base.isAdopted) return { hidden: [], lines: [] };
+  const { ledger, hidden, repositories } = runtime.store;
+  const { branch, real: commit } = ledger.base!;
+  const [roots, ...lines] = await Promise.all([
+    repositories.real.lines(['rev-list', '--max-parents=0', commit]),
+    ...[...new Set([FLEET_LINE, ...runtime.lines])].map((line) => lineState(runtime, line)),
+  ]);
+  return { base: { branch, commit, roots }, hidden, lines };
+}

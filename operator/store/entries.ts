@@ -1,0 +1,97 @@
+// The journal's entries. Users keep their stores, so a change here needs a new FORMAT and a migration.
+import type { Provider } from '../../crds/target.ts';
+
+export const FORMAT = 1;
+
+/** A line is named by its Fork's id. The Fleet's own line has the name that no Fork can have. */
+export const FLEET_LINE = '';
+
+/** One commit, by its id in the real history and in the view. They are the same while nothing is hidden. */
+export interface Commits {
+  real: string;
+  view: string;
+}
+
+export interface Base extends Commits {
+  branch: string;
+  /** The Fleet that it was given to, and the url and branch that this Fleet asked for. */
+  fleetUid: string;
+  source: string;
+}
+
+export interface Attempt {
+  /** Names this launch to the runner. A message that names any other is late, and is refused. */
+  job: string;
+  fork: string;
+  podUid: string;
+  /** The target, or `command`. */
+  agent: string;
+  model?: { provider: Provider; accounts: string[] };
+  /** The commit of the view that it started from. */
+  base: string;
+}
+
+/** What an agent has made so far: a tree of the view, and the commit that it started from. */
+export interface Work {
+  base: string;
+  tree: string;
+  /** The messages of the agent's own commits, oldest first. */
+  messages: string[];
+}
+
+export type SetbackReason =
+  | 'AgentFailed'
+  | 'NoChange'
+  | 'TimedOut'
+  | 'Refused'
+  | 'Conflict'
+  | 'GateFailed'
+  | 'RateLimited'
+  | 'PodLost'
+  | 'SetupFailed'
+  | 'Stopped';
+
+/** Why a launch did not land. */
+export interface Setback {
+  reason: SetbackReason;
+  message: string;
+  /** For the next agent, such as the gate's output. */
+  evidence?: string;
+  /** The files that conflicted. */
+  paths?: string[];
+  /** When a rate limit ends. */
+  resetsAt?: number;
+}
+
+export interface Started {
+  type: 'started';
+  task: string;
+  uid: string;
+  promptHash: string;
+  line: string;
+  attempt: Attempt;
+  /** The earlier work that it goes on from, and the files in it that have conflict markers. */
+  work?: Work;
+  marked?: string[];
+}
+
+export type TaskEvent =
+  | Started
+  | { type: 'checkpoint'; task: string; work: Work }
+  | { type: 'finished'; task: string; work: Work }
+  | { type: 'blocked'; task: string; question: string; work?: Work }
+  | { type: 'setback'; task: string; setback: Setback; work?: Work }
+  /** Written before a line moves: if the line has this commit, the Task has landed. */
+  | { type: 'candidate'; task: string; commit: string }
+  /** With `unchanged`, the agent found nothing to do, and there is no commit. */
+  | { type: 'landed'; task: string; unchanged?: true }
+  | { type: 'merged'; task: string };
+
+export type StoreEvent =
+  | TaskEvent
+  | { type: 'created'; id: string; format: number }
+  | { type: 'based'; base: Base }
+  /** The line now stands on this base: its own commits are those after it. */
+  | { type: 'followed'; line: string; from: Commits };
+
+export type Entry = StoreEvent & { at: number };

@@ -1,0 +1,36 @@
+import { appendFileSync } from 'node:fs';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ifMissing } from '../errors.ts';
+
+/** What is too bulky for the journal, by Task UID: the log, and the notes that agents leave in the Task's folder. */
+export class TaskFiles {
+  readonly #dir: string;
+
+  constructor(dir: string) {
+    this.#dir = dir;
+  }
+
+  logPath(uid: string): string {
+    return join(this.#dir, `${uid}.log`);
+  }
+
+  appendLog(uid: string, text: string): void {
+    appendFileSync(this.logPath(uid), text);
+  }
+
+  async notes(uid: string): Promise<Record<string, string>> {
+    const text = await readFile(this.#notesPath(uid), 'utf8').catch(ifMissing);
+    return text ? (JSON.parse(text) as Record<string, string>) : {};
+  }
+
+  async saveNotes(uid: string, notes: Record<string, string>): Promise<void> {
+    const path = this.#notesPath(uid);
+    await writeFile(`${path}.new`, JSON.stringify({ ...(await this.notes(uid)), ...notes }), { flush: true });
+    await rename(`${path}.new`, path);
+  }
+
+  #notesPath(uid: string): string {
+    return join(this.#dir, `${uid}.notes.json`);
+  }
+}
