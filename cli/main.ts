@@ -22,7 +22,9 @@ process.on('SIGINT', () => process.exit(INTERRUPTED));
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : report(error)));
 
 try {
-  await buildProgram().parseAsync();
+  // commander's own help command looks only one level down.
+  const words = process.argv.slice(2);
+  await buildProgram().parseAsync(words[0] === 'help' ? [...words.slice(1), '--help'] : words, { from: 'user' });
 } catch (error) {
   process.exitCode = report(error);
 }

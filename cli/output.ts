@@ -15,10 +15,15 @@ export function print(text = ''): void {
   process.stdout.write(`${text}\n`);
 }
 
+/** A sentence of the result that names things which users or agents chose. */
+export function say(text: string): void {
+  print(plainText(text));
+}
+
 /** JSON in which the controls that JSON allows, but a terminal obeys, are escaped too. */
-export function printJson(value: unknown): void {
+export function printJson(value: unknown, indent = 2): void {
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(value, undefined, 2).replaceAll(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escape));
+  print(JSON.stringify(value, undefined, indent).replaceAll(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escape));
 }
 
 /** A remark beside the result. It goes to standard error, so that pipes stay clean. */
@@ -29,5 +34,5 @@ export function printNote(text: string): void {
 export function printError({ message, fix }: { message: string; fix?: string | undefined }): void {
   const lines = [message.trimEnd(), ...(fix ? [`Fix: ${fix}`] : [])].join('\n');
   process.stderr.write(`${paint(['red', 'bold'], 'error:', process.stderr)} `);
-  process.stderr.write(`${plainText(lines).replaceAll(/\n */g, '\n  ')}\n`);
+  process.stderr.write(`${plainText(lines).replaceAll(/\n {0,2}/g, '\n  ')}\n`);
 }

@@ -1,16 +1,12 @@
 export interface Field {
+  key: string;
+  /** As written, with its quotes. */
   value: string;
+  /** The "- item" lines under a key that has no value. coop skips them, but a dependency must not vanish. */
+  items: string[];
   /** Counted from 1. */
   line: number;
 }
-
-export interface TaskText {
-  fields: Map<string, Field>;
-  title: string | undefined;
-}
-
-// Blank lines and at most one comment may come first; coop's own files start with a comment.
-const OPENING = /^\s*(?:<!--(?:(?!-->)[^])*-->\s*)?---[^\S\n]*\n/;
 
 function unquote(value: string): string {
   if (/^'.*'$/s.test(value)) return value.slice(1, -1).replaceAll("''", "'");
@@ -31,26 +27,39 @@ function firstHeading(lines: string[]): string | undefined {
   return undefined;
 }
 
-/** coop's front matter, which is not YAML: it writes titles unquoted, even those that hold ": ". */
-export function parseTaskText(text: string): TaskText {
-  const lines = text.split('\n');
-  const opening = OPENING.exec(text)?.[0];
-  const start = opening ? opening.split('\n').length - 1 : Infinity;
-  const end = lines.findIndex((line, index) => index >= start && line.trim() === '---');
-  const fields = new Map<string, Field>();
+/** The index of the opening `---`. Blank lines and one comment may come before it; coop's own files have one. */
+function openingLine(lines: string[]): number | undefined {
+  const firstFrom = (from: number, test: (line: string) => unknown) =>
+    lines.findIndex((line, index) => index >= from && test(line.trim()));
+  let first = firstFrom(0, Boolean);
+  if (lines[first]?.trim().startsWith('<!--')) {
+    first = firstFrom(firstFrom(first, (line) => line.includes('-->')) + 1, Boolean);
+  }
+  return lines[first]?.trim() === '---' ? first : undefined;
+}
 
-  let last: Field | undefined;
+/** coop's front matter, which is not YAML: it writes titles unquoted, even those that hold ": ". */
+export function parseTaskText(text: string): { fields: Field[]; title: string | undefined } {
+  const lines = text.split('\n');
+  const start = (openingLine(lines) ?? Infinity) + 1;
+  const end = lines.findIndex((line, index) => index >= start && line.trim() === '---');
+  const fields: Field[] = [];
+
   for (let index = start; index < end; index++) {
     const line = lines[index]?.trim() ?? '';
     const colon = line.indexOf(':');
-    if (line.startsWith('- ') && last) {
-      // coop skips the items of a YAML list, but to drop a dependency in silence would run a task too early.
-      last.value += `${last.value && ', '}${line.slice(2)}`;
+    const last = fields.at(-1);
+    if (line.startsWith('- ') && last?.value === '') {
+      last.items.push(line.slice(2).trim());
     } else if (colon >= 0 && !line.startsWith('#')) {
-      const field = { value: unquote(line.slice(colon + 1).trim()), line: index + 1 };
-      fields.set(line.slice(0, colon).trim(), field);
-      last = field.value ? undefined : field;
+      fields.push({
+        key: line.slice(0, colon).trim(),
+        value: line.slice(colon + 1).trim(),
+        items: [],
+        line: index + 1,
+      });
     }
   }
-  return { fields, title: fields.get('title')?.value || firstHeading(lines.slice(end + 1)) };
+  const title = unquote(fields.findLast(({ key }) => key === 'title')?.value ?? '');
+  return { fields, title: title || firstHeading(lines.slice(end + 1)) };
 }

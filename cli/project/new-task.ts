@@ -1,8 +1,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { prompt } from '../../crds/common.ts';
 import { UserError } from '../../operator/errors.ts';
 import { oneLine } from '../../operator/text.ts';
-import { findById, MAIN_QUEUE, STATES, type TaskFolder } from './task-folders.ts';
+import { Findings } from './findings.ts';
+import { parseTaskText } from './front-matter.ts';
+import { Agents } from './presets.ts';
+import { defaultFleetName } from './settings.ts';
+import { findById, MAIN_QUEUE, STATES, TITLE_LIMIT, type TaskFolder } from './task-folders.ts';
+import { readTaskKeys } from './task-keys.ts';
 
 export interface NewTask {
   title: string;
@@ -23,18 +29,88 @@ export function slugOf(title: string): string {
   return Array.from(words.join('-')).slice(0, SLUG_LIMIT).join('').replace(/-$/, '');
 }
 
+export function nameTask(written: string, now = new Date()): { id: string; title: string } {
+  const title = oneLine(written, TITLE_LIMIT);
+  const slug = slugOf(title);
+  if (!slug) {
+    throw new UserError('a title needs a letter or a digit.', {
+      fix: 'roost tasks add "Add a health check"',
+      exitCode: 2,
+    });
+  }
+  const date = [now.getFullYear(), now.getMonth() + 1, now.getDate()].map((part) => String(part).padStart(2, '0'));
+  return { id: [...date, slug].join('-'), title };
+}
+
+function listOf(items: readonly string[] = []): string | undefined {
+  const quoted = (item: string) =>
+    /^(?!null$)[\p{L}\p{N}][\p{L}\p{N}._-]*$/iu.test(item) ? item : JSON.stringify(item);
+  return items.length > 0 ? `[${items.map(quoted).join(', ')}]` : undefined;
+}
+
+function taskText(id: string, { title, body, after, agent, priority, attempts, timeout }: NewTask, now: Date): string {
+  const fields = {
+    id,
+    title: /^["']/.test(title) ? JSON.stringify(title) : title,
+    labels: '[]',
+    updated: now.toISOString().replace(/\.\d+/, ''),
+    after: listOf(after),
+    agent: listOf(agent),
+    priority,
+    attempts,
+    timeout: timeout && oneLine(timeout),
+  };
+  const lines = Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : [`${key}: ${value}`]));
+  return ['---', ...lines, '---', '', `# ${title}`, ...(body ? ['', body.trimEnd()] : []), ''].join('\n');
+}
+
+/** Refuses what `readProject` would refuse later. */
+function check(root: string, text: string): void {
+  const findings = new Findings();
+  const place = { file: 'the new task' };
+  const fields = parseTaskText(text).fields.map((field) => ({ ...field, line: 0 }));
+  const { keys } = readTaskKeys(fields, place.file, findings);
+  new Agents(root, defaultFleetName(root), findings).resolve(keys.agent, () => place);
+  const tooLarge = prompt.safeParse(text).error?.issues[0];
+  if (tooLarge) findings.problem(place, 'its text is too large.', tooLarge.message);
+  findings.throwProblems();
+}
+
+/** Makes every state's folder, as coop's lint wants. */
+export function createMainQueue(root: string): void {
+  for (const state of STATES) mkdirSync(join(root, MAIN_QUEUE, state), { recursive: true });
+}
+
 /** Makes a folder in 00_todo of the main queue. The first argument is what `taskFoldersOf` gives. */
 export function createTaskFolder(
   { root, folders }: { root: string; folders: readonly TaskFolder[] },
   task: NewTask,
   now = new Date(),
 ): TaskFolder {
-  const title = oneLine(task.title, 500);
-  const id = `${now.toLocaleDateString('sv')}-${slugOf(title)}`;
-  if (folders.some((folder) => folder.id === id)) throw new UserError(`The task ${id} exists.`, { exitCode: 2 });
-  const after = (task.after ?? []).map((text) => findById(folders, text).id);
+  const { id, title } = nameTask(task.title, now);
+  const taken = folders.find((folder) => folder.id === id);
+  if (taken) {
+    throw new UserError(`the task ${id} exists already, in ${taken.state}.`, {
+      fix: 'choose another title',
+      exitCode: 2,
+    });
+  }
+  const after = task.after?.map((text) => findById(folders, text).id);
+  const text = taskText(id, { ...task, title, after }, now);
+  check(root, text);
+
+  createMainQueue(root);
   const path = join(root, MAIN_QUEUE, STATES[0], id);
-  mkdirSync(path, { recursive: true });
-  writeFileSync(join(path, 'task.md'), `---\nafter: ${after.join(', ')}\n---\n# ${title}\n${task.body ?? ''}\n`);
+  mkdirSync(path);
+  const state = [
+    '**Status:** not started',
+    '**Done so far:** nothing',
+    '**Next action:** read task.md',
+    '**Traps:** none known',
+  ];
+  writeFileSync(join(path, 'log.md'), `# Log — ${title}\n`);
+  writeFileSync(join(path, 'state.md'), `# State — ${title}\n\n${state.join('\n')}\n`);
+  // Last, since this file is what makes the folder a task.
+  writeFileSync(join(path, 'task.md'), text);
   return { id, title, state: STATES[0], path, queue: MAIN_QUEUE };
 }

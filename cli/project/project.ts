@@ -1,8 +1,21 @@
-import { basename } from 'node:path';
-import { deriveName } from '../../crds/names.ts';
+import { id as idSchema } from '../../crds/common.ts';
+import { childName, FLEET_NAME_LIMIT, NAME_LIMIT } from '../../crds/names.ts';
+import { compareText, Findings } from './findings.ts';
+import { fleetSpecOf } from './fleet-spec.ts';
 import { manifestOf, type Manifest, type ManifestOf } from './manifests.ts';
+import { Agents } from './presets.ts';
+import { queuesOf } from './queues.ts';
 import { findRoot } from './root.ts';
-import { listTaskFolders, MAIN_QUEUE, type TaskFolder } from './task-folders.ts';
+import {
+  checkNameOption,
+  defaultFleetName,
+  readFleetFile,
+  readFleetName,
+  readProjectFile,
+  type FleetFile,
+} from './settings.ts';
+import { listTaskFolders, type TaskFolder } from './task-folders.ts';
+import { readTasks, type Reading } from './tasks.ts';
 
 export interface Project {
   /** The repository's top folder. */
@@ -18,21 +31,63 @@ export interface Project {
   notes: string[];
 }
 
+function forksOf({ values, at }: FleetFile, { fleet, agents, findings }: Reading) {
+  return Object.entries(values.forks ?? {}).map(([id, written]) => {
+    const issue = idSchema.safeParse(id).error?.issues[0];
+    if (issue) findings.problem(at('forks', id), `"${id}" cannot name a fork.`, issue.message);
+    const agent = agents.resolve(written.agent, (...rung) => at('forks', id, 'agent', ...rung));
+    return { fleet, id, ...(agent && { agent }) };
+  });
+}
+
 /** Reads `.agent/` from the working tree. Every mistake in it is reported at once, in one `UserError`. */
 export async function readProject(cwd: string, options: { fleet?: string; namespace?: string } = {}): Promise<Project> {
+  checkNameOption('--fleet', options.fleet, FLEET_NAME_LIMIT);
+  checkNameOption('--namespace', options.namespace, NAME_LIMIT);
   const root = await findRoot(cwd);
-  const name = options.fleet ?? (await fleetNameOf(cwd));
-  const fleet = manifestOf('Fleet', name, { replicas: 1 }, { fleet: name, namespace: options.namespace });
-  return { root, name, fleet, manifests: [fleet], folders: listTaskFolders(root, [MAIN_QUEUE]), notes: [] };
+  const findings = new Findings();
+  const fleetFile = readFleetFile(root, findings);
+  const projectFile = readProjectFile(root, findings);
+  const name = options.fleet ?? fleetFile.values.name ?? defaultFleetName(root);
+  const agents = new Agents(root, name, findings);
+  const reading = { root, fleet: name, agents, findings };
+
+  const agent = agents.resolve(fleetFile.values.agent, (...rung) => fleetFile.at('agent', ...rung));
+  const spec = fleetSpecOf(fleetFile, projectFile, agent, findings);
+  const forks = forksOf(fleetFile, reading);
+  const folders = listTaskFolders(root, queuesOf(root, fleetFile, projectFile, findings), findings);
+  // By id, so that moving a folder to 10_in_progress changes nothing.
+  const tasks = readTasks(folders, reading).sort((a, b) => compareText(a.id, b.id));
+  findings.throwProblems();
+
+  for (const { id } of spec.replicas === 0 ? tasks.filter(({ fork }) => !fork) : []) {
+    findings.note('"replicas" is 0, so tasks that belong to no fork will wait', id);
+  }
+  const scope = { fleet: name, namespace: options.namespace };
+  const fleet = manifestOf('Fleet', name, spec, scope);
+  const manifests = [
+    fleet,
+    ...[...agents.presets].flatMap(([object, preset]) => (preset ? [manifestOf('Preset', object, preset, scope)] : [])),
+    ...forks.map((fork) => manifestOf('Fork', childName(name, fork.id), fork, scope)),
+    ...tasks.map((task) => manifestOf('Task', childName(name, task.id), task, scope)),
+  ];
+  return { root, name, fleet, manifests, folders, notes: findings.notes() };
 }
 
 /** The Fleet's name, whatever is wrong with the rest of the project. */
 export async function fleetNameOf(cwd: string): Promise<string> {
-  return deriveName(basename(await findRoot(cwd)), 48);
+  const root = await findRoot(cwd);
+  const findings = new Findings();
+  const name = readFleetName(root, findings);
+  findings.throwProblems();
+  return name ?? defaultFleetName(root);
 }
 
 /** Every task folder of the project that holds `cwd`, whatever is wrong inside them. */
 export async function taskFoldersOf(cwd: string): Promise<{ root: string; folders: TaskFolder[] }> {
   const root = await findRoot(cwd);
-  return { root, folders: listTaskFolders(root, [MAIN_QUEUE]) };
+  const findings = new Findings();
+  const queues = queuesOf(root, readFleetFile(root, findings), readProjectFile(root, findings), findings);
+  findings.throwProblems();
+  return { root, folders: listTaskFolders(root, queues, findings) };
 }

@@ -1,13 +1,26 @@
-import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { PROMPT_LIMIT } from '../../crds/common.ts';
 import { UserError } from '../../operator/errors.ts';
 import { oneLine, someOf } from '../../operator/text.ts';
-import { readText } from './files.ts';
+import { entriesOf, readText } from './files.ts';
+import type { Findings } from './findings.ts';
 import { parseTaskText } from './front-matter.ts';
+import { didYouMean, nearMiss } from './spelling.ts';
 
 export const MAIN_QUEUE = '.agent/tasks';
 export const STATES = ['00_todo', '10_in_progress', '50_blocked', '99_done'] as const;
-export type State = (typeof STATES)[number] | 'xx_backlog';
+const STATE_FOLDERS = [...STATES, 'xx_backlog'] as const;
+export type State = (typeof STATE_FOLDERS)[number];
+
+export const TITLE_LIMIT = 500;
+
+export interface Queue {
+  /** From the repository's root. */
+  path: string;
+  /** The id of the fork that its tasks are pinned to. */
+  fork?: string;
+}
 
 export interface TaskFolder {
   /** The folder's name. */
@@ -18,34 +31,96 @@ export interface TaskFolder {
   path: string;
   /** From the repository's root. */
   queue: string;
+  fork?: string;
+  /** The same task's folder in a shared queue, when this one is a fork's copy of it. */
+  original?: TaskFolder;
 }
 
-export function listTaskFolders(root: string, queues: readonly string[]): TaskFolder[] {
-  return queues.flatMap((queue) =>
-    [...STATES, 'xx_backlog' as const].flatMap((state) => {
-      const folder = join(root, queue, state);
-      return (existsSync(folder) ? readdirSync(folder) : []).map((id) => {
-        const path = join(folder, id);
-        return { id, title: oneLine(parseTaskText(readText(join(path, 'task.md'))).title ?? id), state, path, queue };
-      });
-    }),
-  );
+/** Whether the folder becomes a Task. */
+export function isOpen({ state }: TaskFolder): boolean {
+  return state === '00_todo' || state === '10_in_progress';
+}
+
+export function readTaskFile(folder: string): ReturnType<typeof readText> {
+  // A file with CRLF line ends may be twice the size of the prompt that it holds.
+  return readText(join(folder, 'task.md'), 2 * PROMPT_LIMIT + 3);
+}
+
+function foldersIn(root: string, { path: queue, fork }: Queue, findings: Findings): TaskFolder[] {
+  for (const entry of entriesOf(join(root, queue))) {
+    if (entry.isDirectory() && !STATE_FOLDERS.some((state) => state === entry.name)) {
+      findings.note(`folders that are not read, since tasks go in ${STATES.join(', ')}`, join(queue, entry.name));
+    }
+  }
+  const folders = new Map<string, TaskFolder>();
+  for (const state of STATE_FOLDERS) {
+    for (const entry of entriesOf(join(root, queue, state))) {
+      const id = entry.name;
+      const shown = join(queue, state, id);
+      const path = join(root, shown);
+      const read = entry.isDirectory() ? readTaskFile(path) : undefined;
+      if (!read || ('unreadable' in read && read.unreadable === 'missing')) {
+        if (!id.startsWith('.')) findings.note('skipped, since a task is a real folder with a task.md', shown);
+      } else if (folders.has(id)) {
+        findings.note('skipped, since an earlier state has the same id', shown);
+      } else {
+        const title = oneLine(('text' in read && parseTaskText(read.text).title) || id, TITLE_LIMIT);
+        folders.set(id, { id, title, state, path, queue, ...(fork && { fork }) });
+      }
+    }
+  }
+  return [...folders.values()];
+}
+
+/** By queue, state and id. A task that `coop tasks split` copied to a fork is listed once, in the later of its states. */
+export function listTaskFolders(root: string, queues: readonly Queue[], findings: Findings): TaskFolder[] {
+  const folders = queues.flatMap((queue) => foldersIn(root, queue, findings));
+  const shared = new Map(folders.filter(({ fork }) => !fork).map((folder) => [folder.id, folder]));
+  const progress = (state: State) => (STATES as readonly State[]).indexOf(state);
+  const merged = folders.map((folder) => {
+    const original = folder.fork ? shared.get(folder.id) : undefined;
+    if (!original) return folder;
+    return {
+      ...folder,
+      original,
+      state: progress(original.state) > progress(folder.state) ? original.state : folder.state,
+    };
+  });
+  const copied = new Set(merged.map(({ original }) => original));
+  return merged.filter((folder) => !copied.has(folder));
 }
 
 /** The one item with this exact id, or else the only one whose id contains the text. */
 export function findById<Item extends { id: string }>(items: readonly Item[], text: string): Item {
   const exact = items.find(({ id }) => id === text);
-  const matches = exact ? [exact] : items.filter(({ id }) => id.includes(text));
+  const matches = exact ? [exact] : items.filter(({ id }) => text !== '' && id.includes(text));
   const ids = [...new Set(matches.map(({ id }) => id))];
   if (matches[0] && ids.length === 1) return matches[0];
-  const message = ids.length > 1 ? `"${text}" matches ${someOf(ids, 5)}.` : `No task matches "${text}".`;
-  throw new UserError(message, { fix: 'give an id from roost tasks ls', exitCode: 2 });
+  if (ids.length > 1) {
+    throw new UserError(`"${text}" matches ${someOf(ids, 5)}.`, { fix: 'give more of the id', exitCode: 2 });
+  }
+  const fix = suggestId(text, items) ?? 'see the ids with roost tasks ls';
+  throw new UserError(`no task matches "${text}".`, { fix, exitCode: 2 });
 }
 
-/** Moves a folder to 99_done of its own queue, unless it is there. */
-export function moveToDone(folder: TaskFolder): void {
-  if (folder.state === '99_done') return;
-  const done = join(dirname(dirname(folder.path)), '99_done');
-  mkdirSync(done, { recursive: true });
-  renameSync(folder.path, join(done, folder.id));
+/** Ids start with a date, which people leave out. */
+export function suggestId(text: string, items: readonly { id: string }[]): string | undefined {
+  const ids = items.map(({ id }) => id);
+  const slugs = ids.map((id) => id.replace(/^\d{4}-\d\d-\d\d-/, ''));
+  const bySlug = ids[slugs.indexOf(nearMiss(text, slugs) ?? '/')];
+  return bySlug ? `did you mean "${bySlug}"?` : didYouMean(text, ids);
+}
+
+/** Moves a folder, and the one that it is a copy of, to 99_done of its own queue, unless it is there. */
+export function moveToDone({ id, path, original }: TaskFolder): void {
+  if (original) moveToDone(original);
+  const done = join(dirname(dirname(path)), '99_done', id);
+  if (path === done) return;
+  if (existsSync(done)) {
+    throw new UserError(`${path} cannot move to 99_done, which has a folder of that name.`, {
+      fix: 'remove one of the two',
+    });
+  }
+  mkdirSync(dirname(done), { recursive: true });
+  renameSync(path, done);
 }

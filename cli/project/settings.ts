@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { z } from 'zod';
+import { fleetName } from '../../crds/common.ts';
+import { fleetFields } from '../../crds/fleet.ts';
+import { deriveName, DNS_LABEL, FLEET_NAME_LIMIT } from '../../crds/names.ts';
+import { UserError } from '../../operator/errors.ts';
+import { writtenLadder } from './ladders.ts';
+import { cpus, memory } from './coop-values.ts';
+import { conform, refusedKeys } from './conform.ts';
+import type { Findings } from './findings.ts';
+import { readYaml, type Source } from './yaml.ts';
+
+export const FLEET_FILE = '.agent/fleet.yaml';
+const PROJECT_FILE = '.agent/project.yaml';
+
+const fork = z.strictObject({ agent: writtenLadder.optional(), tasks: z.string().min(1) });
+refusedKeys.add(fork, {
+  preset: 'coop retired it; name the preset in "agent"',
+  consult: 'coop retired it; name a preset with a consult role in "agent"',
+  model: 'coop retired it; put the model in "agent", as in claude:opus',
+  credential: 'coop retired it; put the account in "agent", as in claude@work',
+});
+
+const fleetFile = fleetFields.extend({
+  name: fleetName.optional(),
+  agent: writtenLadder.optional(),
+  forks: z.record(z.string(), fork).optional(),
+});
+
+/** A key of coop's that Roost accepts and does not use. */
+const unused = z.unknown().optional();
+
+const box = z.strictObject({
+  memory: memory.optional(),
+  cpus: cpus.optional(),
+  env: fleetFields.shape.sandbox.unwrap().shape.env,
+  egress: unused,
+  egress_rules: unused,
+  auto_up: unused,
+  network: unused,
+  pids: unused,
+  dockerfile: unused,
+  compose: unused,
+});
+
+const projectFile = z.strictObject({
+  gate: z.string().max(16_384).optional(),
+  subprojects: z.array(z.string().min(1)).optional(),
+  box: box.optional(),
+  serve: unused,
+  context: unused,
+  review: unused,
+  services: unused,
+});
+
+const UNREAD_FILES = ['loop.yaml', 'compose.yml', 'Dockerfile', 'TASKS.md', 'fleet'].map((name) => `.agent/${name}`);
+
+interface Settings<Schema extends z.ZodType> {
+  /** Without the keys that have problems. */
+  values: z.input<Schema>;
+  at: Source['at'];
+}
+export type FleetFile = Settings<typeof fleetFile>;
+export type ProjectFile = Settings<typeof projectFile>;
+
+function readSource(root: string, file: string, findings: Findings): Source {
+  const misnamed = file.replace(/yaml$/, 'yml');
+  if (existsSync(join(root, misnamed)) && !existsSync(join(root, file))) {
+    findings.problem({ file: misnamed }, 'a file of this name is not read.', `mv ${misnamed} ${file}`);
+  }
+  return readYaml(join(root, file), file, findings) ?? { value: {}, at: () => ({ file }) };
+}
+
+export function readFleetFile(root: string, findings: Findings): FleetFile {
+  const source = readSource(root, FLEET_FILE, findings);
+  return { values: conform(fleetFile, source, findings) ?? {}, at: source.at };
+}
+
+/** Only `name`, so that a mistake elsewhere in the file does not keep a person from a running Fleet. */
+export function readFleetName(root: string, findings: Findings): string | undefined {
+  const { value, at } = readSource(root, FLEET_FILE, findings);
+  const { name } = value as { name?: unknown };
+  return conform(fleetFile.pick({ name: true }), { value: { name }, at }, findings)?.name;
+}
+
+export function defaultFleetName(root: string): string {
+  return deriveName(basename(root), FLEET_NAME_LIMIT);
+}
+
+export function readProjectFile(root: string, findings: Findings): ProjectFile {
+  const source = readSource(root, PROJECT_FILE, findings);
+  const values = conform(projectFile, source, findings) ?? {};
+  const unusedIn = (schema: z.ZodObject, written: object = {}) =>
+    Object.keys(written).filter((key) => schema.shape[key] === unused);
+  for (const key of [...unusedIn(projectFile, values), ...unusedIn(box, values.box).map((name) => `box.${name}`)]) {
+    findings.note(`keys of ${PROJECT_FILE} that have no effect in Roost`, key);
+  }
+  for (const file of UNREAD_FILES) {
+    if (existsSync(join(root, file))) findings.note('files that have no effect in Roost', file);
+  }
+  return { values, at: source.at };
+}
+
+/** Checks `--fleet` or `--namespace`. */
+export function checkNameOption(flag: string, name: string | undefined, limit: number): void {
+  if (name === undefined || (DNS_LABEL.test(name) && name.length <= limit)) return;
+  throw new UserError(`${flag} "${name}" is not a valid name.`, {
+    fix: `use at most ${limit} lower-case letters, digits and "-"`,
+    exitCode: 2,
+  });
+}

@@ -1,0 +1,59 @@
+import { YAMLException } from 'js-yaml';
+import { z } from 'zod';
+import { PROVIDERS } from '../../crds/target.ts';
+import { taskSpec } from '../../crds/task.ts';
+import { conform } from './conform.ts';
+import type { Findings } from './findings.ts';
+import type { Field } from './front-matter.ts';
+import { writtenLadder } from './ladders.ts';
+import { nearMiss } from './spelling.ts';
+import { parseYaml, type Source } from './yaml.ts';
+
+const { dependsOn, priority, attempts, timeout } = taskSpec.shape;
+const taskKeys = z.strictObject({ after: dependsOn, agent: writtenLadder.optional(), priority, attempts, timeout });
+export type TaskKeys = z.input<typeof taskKeys>;
+
+const AFTER_ALIASES = ['dependsOn', 'depends_on'];
+const OUR_KEYS = [...Object.keys(taskKeys.shape), ...AFTER_ALIASES];
+
+// In claude@work,home the comma parts accounts, not rungs.
+const BETWEEN_RUNGS = new RegExp(`,\\s+|,(?=(?:${PROVIDERS.join('|')})(?:[:/@,]|$))`);
+
+/** The value of a key of ours is YAML, and a list needs no brackets. Throws a `YAMLException`. */
+function valueOf(key: string, { value, items }: Field): unknown {
+  if (items.length > 0) return parseYaml(items.map((item) => `- ${item}`).join('\n')).value;
+  const isBareList = key === 'after' && !/^(\[|~$|null$)/.test(value);
+  const read = parseYaml(isBareList ? `[${value}\n]` : value).value;
+  return key === 'agent' && typeof read === 'string' ? read.split(BETWEEN_RUNGS) : read;
+}
+
+/** Roost's keys in a task's front matter. Other keys are somebody else's, unless they look like a slip for ours. */
+export function readTaskKeys(fields: Field[], file: string, findings: Findings): { keys: TaskKeys; at: Source['at'] } {
+  const value: Record<string, unknown> = {};
+  const lines = new Map<unknown, number>();
+
+  for (const field of fields) {
+    const place = { file, line: field.line };
+    const key = AFTER_ALIASES.includes(field.key) ? 'after' : field.key;
+    if (!OUR_KEYS.includes(key)) {
+      const meant = nearMiss(key, OUR_KEYS);
+      if (meant) findings.problem(place, `unknown key "${key}".`, `did you mean "${meant}"?`);
+    } else if (lines.has(key)) {
+      findings.problem(
+        place,
+        `"${field.key}" repeats line ${lines.get(key)}.`,
+        'keep one of the two; a list is written a, b',
+      );
+    } else {
+      lines.set(key, field.line);
+      try {
+        value[key] = valueOf(key, field);
+      } catch (error) {
+        if (!(error instanceof YAMLException)) throw error;
+        findings.problem(place, `"${field.key}" cannot be read.`, 'close each bracket, and put odd names in quotes');
+      }
+    }
+  }
+  const at: Source['at'] = (key) => ({ file, line: lines.get(key) });
+  return { keys: conform(taskKeys, { value, at }, findings) ?? {}, at };
+}

@@ -1,0 +1,107 @@
+import { join, relative } from 'node:path';
+import { prompt as promptSchema } from '../../crds/common.ts';
+import { TASK_FILE_LIMITS, TASK_FILE_NAME, taskSpec } from '../../crds/task.ts';
+import { isShadowed } from '../../operator/store/shadow.ts';
+import { reportCycles, type Dependant } from './dependencies.ts';
+import { explain, KIB, namesIn, readText } from './files.ts';
+import type { Findings } from './findings.ts';
+import { parseTaskText } from './front-matter.ts';
+import type { Specs } from './manifests.ts';
+import type { Agents } from './presets.ts';
+import { isOpen, readTaskFile, suggestId, type TaskFolder } from './task-folders.ts';
+import { readTaskKeys } from './task-keys.ts';
+
+export interface Reading {
+  root: string;
+  fleet: string;
+  agents: Agents;
+  findings: Findings;
+}
+
+export type TaskOfFolder = Specs['Task'] & { id: string };
+
+/** The text of a file beside task.md, or why it stays behind. */
+function attachment(folder: string, name: string, taken: number): { text: string } | { unreadable: string } {
+  if (isShadowed(name)) return { unreadable: 'named like a secret' };
+  if (!TASK_FILE_NAME.test(name)) return { unreadable: 'hidden, or not named in plain letters and digits' };
+  if (taken >= TASK_FILE_LIMITS.count) return { unreadable: `past the first ${TASK_FILE_LIMITS.count} files` };
+  const read = readText(join(folder, name), TASK_FILE_LIMITS.characters);
+  const tooLarge = 'unreadable' in read && read.unreadable === 'too large';
+  return tooLarge ? { unreadable: `over ${TASK_FILE_LIMITS.characters / KIB} KiB` } : read;
+}
+
+function filesOf({ id, path }: TaskFolder, findings: Findings): Record<string, string> | undefined {
+  const files: [string, string][] = [];
+  for (const name of namesIn(path).filter((entry) => entry !== 'task.md')) {
+    const read = attachment(path, name, files.length);
+    if ('text' in read) files.push([name, read.text]);
+    else findings.note(`left out of its Task (${read.unreadable})`, `${id}/${name}`);
+  }
+  return files.length > 0 ? Object.fromEntries(files) : undefined;
+}
+
+function promptOf(folder: TaskFolder, file: string, findings: Findings): string | undefined {
+  const read = readTaskFile(folder.path);
+  if ('unreadable' in read) return findings.problem({ file }, ...explain(read.unreadable, '256 KiB'));
+  if (!read.text.trim()) return findings.problem({ file }, 'the file is empty.', 'say in it what the agent should do');
+  const issue = promptSchema.safeParse(read.text).error?.issues[0];
+  return issue ? findings.problem({ file }, 'the file is too large.', issue.message) : read.text;
+}
+
+/** Open folders by id, which must tell them apart; and under the other ids, a folder that is done if any is. */
+function indexById(folders: readonly TaskFolder[], { root, findings }: Reading): Map<string, TaskFolder> {
+  const byId = new Map<string, TaskFolder>();
+  for (const folder of folders) {
+    const known = byId.get(folder.id);
+    if (known && isOpen(known) && isOpen(folder)) {
+      const message = `${relative(root, known.path)} has the same id.`;
+      findings.problem({ file: relative(root, folder.path) }, message, 'rename or remove one of the two folders');
+    } else if (!known || isOpen(folder) || (!isOpen(known) && folder.state === '99_done')) {
+      byId.set(folder.id, folder);
+    }
+  }
+  return byId;
+}
+
+/** A spec for each folder in 00_todo or 10_in_progress. */
+export function readTasks(folders: readonly TaskFolder[], reading: Reading): TaskOfFolder[] {
+  const { root, fleet, agents, findings } = reading;
+  const byId = indexById(folders, reading);
+  const dependants: Dependant[] = [];
+
+  const specs = folders.filter(isOpen).flatMap((folder) => {
+    const { id, title, fork } = folder;
+    const file = join(relative(root, folder.path), 'task.md');
+    const prompt = promptOf(folder, file, findings);
+    if (prompt === undefined) return [];
+    const { keys, at } = readTaskKeys(parseTaskText(prompt).fields, file, findings);
+    const { after, agent: ladder, ...settings } = keys;
+
+    const dependsOn = [...new Set(after)].filter((other) => byId.get(other)?.state !== '99_done');
+    for (const other of dependsOn.filter((candidate) => !byId.has(candidate))) {
+      const fix = () => suggestId(other, folders) ?? "give the name of a task's folder; part several with commas";
+      findings.problem(at('after'), `"after" names "${other}", which is not a task.`, fix);
+    }
+    dependants.push({ id, dependsOn, place: at('after') });
+
+    const agent = agents.resolve(ladder, () => at('agent'));
+    const files = filesOf(folder, findings);
+    const spec = {
+      fleet,
+      id,
+      title,
+      ...(fork && { fork }),
+      ...(agent && { agent }),
+      ...(dependsOn.length > 0 && { dependsOn }),
+      ...settings,
+      prompt,
+      ...(files && { files }),
+    };
+    for (const { path, message } of taskSpec.safeParse(spec).error?.issues ?? []) {
+      if (path[0] !== 'fork') findings.problem({ file }, `the task's ${path.join('.')} is not valid.`, message);
+    }
+    return [spec];
+  });
+  reportCycles(dependants, findings);
+  return specs;
+}
