@@ -47,7 +47,18 @@ export function withRules<S extends z.ZodType>(
 }
 
 export function frozen(field: string, fix: string): CelRule {
-  return { rule: `self.?${field} == oldSelf.?${field}`, message: `${field} cannot change: ${fix}` };
+  // `self.?field == oldSelf.?field` says the same, but the API server cannot bound its cost.
+  const [now, old] = [`self.${field}`, `oldSelf.${field}`];
+  const rule = `has(${now}) == has(${old}) && (!has(${now}) || ${now} == ${old})`;
+  return { rule, message: `${field} cannot change: ${fix}` };
+}
+
+/** A map of at most `limit` keys. zod has no such check, and ignores the keyword that tells the API server. */
+export function mapOf<Value extends z.ZodType>(value: Value, limit: number) {
+  return z
+    .record(z.string(), value)
+    .refine((map) => Object.keys(map).length <= limit, `Use at most ${limit} keys.`)
+    .meta({ maxProperties: limit });
 }
 
 export const PROMPT_LIMIT = 256 * 1024;

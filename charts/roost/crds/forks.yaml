@@ -67,11 +67,11 @@ spec:
               required:
                 - fleet
               x-kubernetes-validations:
-                - rule: self.?fleet == oldSelf.?fleet
+                - rule: has(self.fleet) == has(oldSelf.fleet) && (!has(self.fleet) || self.fleet == oldSelf.fleet)
                   message: 'fleet cannot change: create another Fork.'
-                - rule: self.?id == oldSelf.?id
+                - rule: has(self.id) == has(oldSelf.id) && (!has(self.id) || self.id == oldSelf.id)
                   message: 'id cannot change: create another Fork.'
-                - rule: self.?role == oldSelf.?role
+                - rule: has(self.role) == has(oldSelf.role) && (!has(self.role) || self.role == oldSelf.role)
                   message: 'role cannot change: create another Fork.'
               properties:
                 fleet:

@@ -68,11 +68,11 @@ spec:
                 - fleet
                 - prompt
               x-kubernetes-validations:
-                - rule: self.?fleet == oldSelf.?fleet
+                - rule: has(self.fleet) == has(oldSelf.fleet) && (!has(self.fleet) || self.fleet == oldSelf.fleet)
                   message: 'fleet cannot change: create another Task.'
-                - rule: self.?id == oldSelf.?id
+                - rule: has(self.id) == has(oldSelf.id) && (!has(self.id) || self.id == oldSelf.id)
                   message: 'id cannot change: create another Task.'
-                - rule: self.?fork == oldSelf.?fork
+                - rule: has(self.fork) == has(oldSelf.fork) && (!has(self.fork) || self.fork == oldSelf.fork)
                   message: 'fork cannot change: delete the Task and create it again.'
                 - rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)'
                   message: 'cancel cannot be undone: delete the Task and create it again, and use suspend for a pause.'
