@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { agent, commonStatus, duration, withRules, type Resource } from './common.ts';
+import { agent, commonStatus, duration, mapOf, withRules, type Resource } from './common.ts';
 
 const shellLine = z.string().min(1).max(16_384);
 
@@ -23,11 +23,12 @@ const repository = z.strictObject({
     .describe('A Secret labelled `roost.dev/git`. Default: the one whose `url` is the longest prefix of ours.'),
 });
 
+const QUANTITY_FORM = 'Write 2, 500m or 4Gi.';
 const quantities = z
   .record(
     z.string().max(253),
     z
-      .union([z.int().min(0), z.string().regex(/^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$/)], 'Write 2, 500m or 4Gi.')
+      .union([z.int().min(0), z.string().regex(/^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$/, QUANTITY_FORM)], QUANTITY_FORM)
       .meta({ 'x-kubernetes-int-or-string': true, pattern: String.raw`^[0-9]+(\.[0-9]+)?(m|[kMGT]|[KMGT]i)?$` }),
   )
   .optional();
@@ -48,7 +49,7 @@ const sandbox = z.strictObject({
     .strictObject({ requests: quantities, limits: quantities })
     .optional()
     .describe("Requests and limits of each sandbox, laid over the chart's."),
-  env: withRules(z.record(z.string(), z.string().max(32_768)).meta({ maxProperties: 128 }), {
+  env: withRules(mapOf(z.string().max(32_768), 128), {
     rule: "self.all(name, name.matches('^[A-Za-z_][A-Za-z0-9_]*$') && !name.startsWith('ROOST_'))",
     holds: (env) => Object.keys(env).every((name) => /^(?!ROOST_)[A-Za-z_]\w*$/.test(name)),
     message: 'A variable is named with letters, digits and "_", and does not start with ROOST_.',

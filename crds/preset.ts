@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { commonStatus, targets, withRules, type Resource } from './common.ts';
+import { commonStatus, mapOf, targets, withRules, type Resource } from './common.ts';
 
 const instructions = z.string().max(65_536).optional();
 
@@ -18,7 +18,7 @@ export const presetSpec = z.strictObject({
       prompt: instructions.describe("Added to the lead's instructions."),
     })
     .describe('The agent that works on the Task.'),
-  roles: withRules(z.record(z.string(), role).meta({ maxProperties: 16 }), {
+  roles: withRules(mapOf(role, 16), {
     rule: "self.all(name, name.matches('^[a-z][a-z0-9-]*$'))",
     holds: (roles) => Object.keys(roles).every((name) => /^[a-z][a-z0-9-]*$/.test(name)),
     message: 'A role is named with lower-case letters, digits and "-", starting with a letter.',

@@ -6,6 +6,7 @@ import {
   fleetName,
   frozen,
   id,
+  mapOf,
   prompt,
   time,
   withRules,
@@ -15,14 +16,11 @@ import {
 export const TASK_FILE_LIMITS = { count: 16, characters: 64 * 1024 };
 export const TASK_FILE_NAME = /^[A-Za-z0-9_][A-Za-z0-9._ -]{0,99}$/;
 
-const files = withRules(
-  z.record(z.string(), z.string().max(TASK_FILE_LIMITS.characters)).meta({ maxProperties: TASK_FILE_LIMITS.count }),
-  {
-    rule: `self.all(name, name.matches('${TASK_FILE_NAME.source}') && name != 'task.md')`,
-    holds: (texts) => Object.keys(texts).every((name) => TASK_FILE_NAME.test(name) && name !== 'task.md'),
-    message: 'Name each file without a folder, such as spec.md. The prompt is task.md.',
-  },
-);
+const files = withRules(mapOf(z.string().max(TASK_FILE_LIMITS.characters), TASK_FILE_LIMITS.count), {
+  rule: `self.all(name, name.matches('${TASK_FILE_NAME.source}') && name != 'task.md')`,
+  holds: (texts) => Object.keys(texts).every((name) => TASK_FILE_NAME.test(name) && name !== 'task.md'),
+  message: 'Name each file without a folder, such as spec.md. The prompt is task.md.',
+});
 
 export const taskSpec = withRules(
   z.strictObject({
