@@ -9,7 +9,11 @@ const IN_USE_MS = 60 * 60 * 1000;
 const installedEsbuild = {
   name: 'installed-esbuild',
   setup(bundler) {
-    bundler.onResolve({ filter: /^esbuild$/ }, () => ({ path: import.meta.resolve('esbuild'), external: true }));
+    bundler.onResolve({ filter: /^esbuild$/ }, ({ path }) => ({ path, namespace: 'installed' }));
+    bundler.onLoad({ filter: /./, namespace: 'installed' }, () => ({
+      contents:
+        "module.exports = require('node:module').createRequire(`${process.env.ROOST_PACKAGE_ROOT}/`)('esbuild');",
+    }));
   },
 };
 

@@ -1,10 +1,10 @@
 // Node runs no TypeScript under node_modules, and a build script breaks installs from git. So the first run bundles.
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { utimes } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+
+// Every command pays for this file, and `import` would load all that these modules otherwise put off.
+const { existsSync, readdirSync, statSync, utimes } = process.getBuiltinModule('node:fs');
+const { pathToFileURL } = process.getBuiltinModule('node:url');
+const { homedir } = process.getBuiltinModule('node:os');
 
 const SOURCE_FOLDERS = ['bin', 'cli', 'crds', 'hack', 'operator'];
 // Versions are exact in package.json, and npm rewrites the hidden lock file on every install.
@@ -20,17 +20,14 @@ function sourcesIn(folder) {
   });
 }
 
-/** Changes with any edit. It uses the change time, because archives and copies keep the modification time. */
+/** A file's change time only goes forward, even when a copy keeps its modification time, so any edit changes the sum. */
 function sourceKey() {
   const paths = [
     ...SOURCE_FOLDERS.flatMap((folder) => sourcesIn(join(root, folder))),
     ...DEPENDENCY_FILES.map((file) => join(root, file)),
   ];
-  const stamps = paths.map((path) => {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return `${path} ${stats?.size} ${stats?.ctimeMs}`;
-  });
-  return createHash('sha256').update(stamps.join('\n')).digest('hex').slice(0, 20);
+  const files = paths.flatMap((path) => statSync(path, { throwIfNoEntry: false }) ?? []);
+  return ['ino', 'size', 'ctimeMs'].map((field) => files.reduce((sum, file) => sum + file[field], 0)).join('-');
 }
 
 const bundle = resolve(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'roost', 'cli', sourceKey());
@@ -38,7 +35,7 @@ const main = join(bundle, 'main.mjs');
 
 if (existsSync(main)) {
   // Marks it as in use, for pruning. Nothing prunes a read-only cache, so failing is harmless.
-  utimes(bundle, new Date(), new Date()).catch(() => {});
+  utimes(bundle, new Date(), new Date(), () => {});
 } else {
   const { buildBundle } = await import('./bundle.js');
   await buildBundle(root, bundle).catch((error) => {

@@ -1,4 +1,4 @@
-import { Option, type Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
+import { InvalidArgumentError, Option, type Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 
 /** Accepted anywhere on the line, and passed to every command with its own options. */
 export interface Globals {
@@ -19,6 +19,11 @@ export function command<Usage extends string>(
   const declared = parent.command(usage).description(description);
   examples.set(declared, lines);
   return declared.addHelpText('after', ['\nExamples:', ...lines].join('\n  '));
+}
+
+/** Such as `roost fleet up`. */
+export function pathOf(declared: CommandUnknownOpts): string {
+  return declared.parent ? `${pathOf(declared.parent)} ${declared.name()}` : declared.name();
 }
 
 export function examplesOf(declared: CommandUnknownOpts): string[] {
@@ -43,4 +48,9 @@ export function lazy<Args extends unknown[], Options>(
 /** `-o json`, for every command that lists or shows. */
 export function jsonOption() {
   return new Option('-o, --output <format>', 'print for programs').choices(['json'] as const);
+}
+
+export function wholeNumber(text: string): number {
+  if (/^-?\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Write a whole number.');
 }

@@ -20,10 +20,16 @@ export function say(text: string): void {
   print(plainText(text));
 }
 
-/** JSON in which the controls that JSON allows, but a terminal obeys, are escaped too. */
-export function printJson(value: unknown, indent = 2): void {
-  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  print(JSON.stringify(value, undefined, indent).replaceAll(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g, escape));
+/** Controls that JSON and YAML let stand, but that a terminal obeys. */
+export const RAW_CONTROL = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
+
+/** For JSON or YAML that has them only inside double quotes, where the escape means the same. */
+export function escapeControls(text: string): string {
+  return text.replaceAll(RAW_CONTROL, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+export function printJson(value: unknown): void {
+  print(escapeControls(JSON.stringify(value, undefined, 2)));
 }
 
 /** A remark beside the result. It goes to standard error, so that pipes stay clean. */

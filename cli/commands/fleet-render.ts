@@ -1,10 +1,15 @@
-import { dump } from 'js-yaml';
+import { DEFAULT_SCALAR_STYLE_RULES, dump, SCALAR_STYLE, type ScalarStyleRule } from 'js-yaml';
 import type { Globals } from '../command.ts';
-import { printJson, printNote } from '../output.ts';
+import { escapeControls, printJson, printNote, RAW_CONTROL } from '../output.ts';
 import { readProject } from '../project/project.ts';
 
+const quoteControls: ScalarStyleRule = (layout) => {
+  if (layout.node.value.search(RAW_CONTROL) >= 0) layout.style = SCALAR_STYLE.DOUBLE_QUOTED;
+};
+const scalarStyleRules = [...Object.values(DEFAULT_SCALAR_STYLE_RULES), quoteControls];
+
 function toYaml(manifest: object): string {
-  return dump(manifest, { noRefs: true, lineWidth: -1 });
+  return escapeControls(dump(manifest, { noRefs: true, lineWidth: -1, scalarStyleRules }));
 }
 
 export async function run(options: Globals & { output: 'yaml' | 'json' }): Promise<void> {

@@ -29,7 +29,8 @@ export function fleetSpecOf(
   if (gate) spec.gate = gate;
 
   const { box = {} } = project.values;
-  if (box.env) spec.sandbox = { ...spec.sandbox, env: { ...box.env, ...spec.sandbox?.env } };
+  if (Object.keys(box.env ?? {}).length > 0)
+    spec.sandbox = { ...spec.sandbox, env: { ...box.env, ...spec.sandbox?.env } };
   const limits = limitsOf(box);
   if (Object.keys(limits).length > 0) {
     const resources = spec.sandbox?.resources;

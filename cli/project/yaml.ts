@@ -65,11 +65,13 @@ function linesOf(source: string, events: Event[]): Map<string, number> {
   return lines;
 }
 
-function fixFor(reason: string): string {
+function fixFor(reason: string, text: string): string {
   if (reason.includes('maxAliases')) return `use at most ${LIMITS.aliases} aliases`;
   if (reason.includes('maxDepth')) return `nest at most ${LIMITS.depth} levels`;
   if (reason.includes('duplicate')) return 'keep one of the two';
   if (reason.includes('one document')) return 'remove the "---" between them';
+  if (/^\s*```/.test(text)) return 'remove the ``` lines around it';
+  if (/(:|^ *)\u00a0/m.test(text)) return 'replace its no-break spaces (U+00A0) with plain ones';
   return 'indent with spaces, and put quotes around a value that holds ": " or starts with a sign such as * or @';
 }
 
@@ -90,6 +92,6 @@ export function readYaml(path: string, file: string, findings: Findings): Source
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     const line = error.mark && error.mark.line + 1;
-    return findings.problem({ file, line }, `bad YAML: ${error.reason}.`, fixFor(error.reason));
+    return findings.problem({ file, line }, `bad YAML: ${error.reason}.`, fixFor(error.reason, text));
   }
 }
