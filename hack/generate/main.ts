@@ -1,4 +1,6 @@
 import { writeFile } from 'node:fs/promises';
-import { crdFiles } from './crds.ts';
+import { join } from 'node:path';
+import { packageRoot } from '../root.ts';
+import { generatedFiles } from './files.ts';
 
-for (const [path, text] of Object.entries(crdFiles())) await writeFile(path, text);
+for (const [path, text] of Object.entries(await generatedFiles())) await writeFile(join(packageRoot, path), text);

@@ -1,0 +1,14 @@
+import { run } from '../../operator/process.ts';
+import { packageRoot } from '../root.ts';
+import { crdFiles } from './crds.ts';
+import { resourcesPage } from './resources.ts';
+
+/** Every generated file, by path from the package's root. */
+export async function generatedFiles(): Promise<Record<string, string>> {
+  const cli = await run(process.execPath, ['--import', 'tsx', 'cli/reference.ts'], { cwd: packageRoot });
+  return {
+    ...crdFiles(),
+    'docs/reference/resources.md': resourcesPage(),
+    'docs/reference/cli.md': cli.stdout.toString(),
+  };
+}
