@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../operator/errors.ts';
 import { ProgramFailed } from '../operator/process.ts';
+import { oneLine } from '../operator/text.ts';
 
 /** Gets one line when slow work starts and one when it ends. Work that is already done says nothing. */
 export type Progress = (line: string) => void;
@@ -10,7 +11,7 @@ export async function step<T>(progress: Progress, label: string, work: () => Pro
   progress(`${label} ...`);
   const result = await work().catch((error: unknown) => {
     if (!(error instanceof ProgramFailed)) throw error;
-    const lastWords = error.stderr.trim().split('\n').slice(-8).join('\n');
+    const lastWords = error.stderr.trim().split('\n').slice(-8).map((line) => oneLine(line, 500)).join('\n');
     throw new UserError(`${label} failed:\n${lastWords || error.message}`, {
       fix: 'Mend what it names, and run this again. Finished steps are not repeated.',
     });

@@ -52,7 +52,8 @@ export function bareCluster(flavour: Flavour, progress: Progress): LocalCluster 
 
   async function boot(): Promise<void> {
     const [kubernetes, containerd] = await together([
-      condaPackages('kubernetes', NODE_PROGRAMS),
+      // runc finds its libraries by the path that the node sees them at.
+      condaPackages('kubernetes', NODE_PROGRAMS, ['--relocate-prefix', '/run/kubernetes']),
       unpackPackage('containerd'),
       installPackages(MACHINE_PROGRAMS),
       tool('kubectl'),
