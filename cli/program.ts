@@ -1,14 +1,29 @@
-import { Command } from '@commander-js/extra-typings';
+import { Command, type CommandUnknownOpts } from '@commander-js/extra-typings';
 import manifest from '../package.json' with { type: 'json' };
+import { pathOf } from './command.ts';
 import { declareFleet } from './grammar/fleet.ts';
 import { declareInstall } from './grammar/install.ts';
+import { declareLogin } from './grammar/login.ts';
+import { declareMerge } from './grammar/merge.ts';
 import { declareSetup } from './grammar/setup.ts';
+import { declareTasks } from './grammar/tasks.ts';
+import { printError } from './output.ts';
 
 /** Each file of grammar/ declares a group of commands, and imports their code only through `lazy`. */
-const GRAMMAR = [declareInstall, declareSetup, declareFleet];
+const GRAMMAR = [declareInstall, declareSetup, declareLogin, declareFleet, declareTasks, declareMerge];
+
+/** Puts commander's complaint in the form of every other error. */
+function usageError(text: string, invoked: CommandUnknownOpts): { message: string; fix: string } {
+  const [, message = text, meant] = /^error: (.*?)\.?(?:\n\(Did you mean (.*)\?\))?\n$/s.exec(text) ?? [];
+  return { message: `${message}.`, fix: meant ? `did you mean ${meant}?` : `see ${pathOf(invoked)} --help` };
+}
 
 export function buildProgram(): Command {
   const program = new Command('roost');
+  let invoked: CommandUnknownOpts = program;
+  const follow = (_parent: unknown, child: CommandUnknownOpts) => {
+    invoked = child.hook('preSubcommand', follow);
+  };
   program
     .description('Runs fleets of coding agents on Kubernetes, and lands only gated commits.')
     .option('--fleet <name>', "the Fleet (default: the name in .agent/fleet.yaml, or the repository's folder)")
@@ -16,7 +31,10 @@ export function buildProgram(): Command {
     .option('--context <name>', 'the kube context')
     .version(manifest.version, '--version', 'print the version')
     .helpOption('-h, --help', 'print this help')
+    .helpCommand(false)
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text) => printError(usageError(text, invoked)) })
+    .hook('preSubcommand', follow)
     .addHelpText('after', '\nExamples:\n  roost demo\n  roost fleet init && roost fleet up')
     .exitOverride();
   for (const declare of GRAMMAR) declare(program);
