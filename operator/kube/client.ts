@@ -18,7 +18,8 @@ export interface Identity {
 }
 
 interface Page<T> {
-  items: T[];
+  /** An empty list of metadata is null. */
+  items: T[] | null;
   metadata: { resourceVersion: string; continue?: string };
 }
 
@@ -60,7 +61,7 @@ export class Kube {
         query: { labelSelector, fieldSelector, limit: '500', continue: next },
         accept: acceptFor(selection, 'List'),
       });
-      items.push(...page.items.map(trimmed));
+      items.push(...(page.items ?? []).map(trimmed));
       next = page.metadata.continue;
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
     }
