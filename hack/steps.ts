@@ -11,7 +11,12 @@ export async function step<T>(progress: Progress, label: string, work: () => Pro
   progress(`${label} ...`);
   const result = await work().catch((error: unknown) => {
     if (!(error instanceof ProgramFailed)) throw error;
-    const lastWords = error.stderr.trim().split('\n').slice(-8).map((line) => oneLine(line, 500)).join('\n');
+    const lastWords = error.stderr
+      .trim()
+      .split('\n')
+      .slice(-8)
+      .map((line) => oneLine(line, 500))
+      .join('\n');
     throw new UserError(`${label} failed:\n${lastWords || error.message}`, {
       fix: 'Mend what it names, and run this again. Finished steps are not repeated.',
     });

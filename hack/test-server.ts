@@ -71,5 +71,5 @@ function objectsOf(name: string, program: string): Objects {
 export async function deployTestServer(target: Target, { name, entry }: TestServer): Promise<void> {
   const list = { apiVersion: 'v1', kind: 'List', items: objectsOf(name, await bundle(entry)) };
   await kubectl(target, [...APPLY, '--validate=false', '--filename=-'], { input: JSON.stringify(list) });
-  await waitForRollout(target, TEST_NAMESPACE, `app.kubernetes.io/name=${name}`);
+  await waitForRollout(target, { namespace: TEST_NAMESPACE, selector: `app.kubernetes.io/name=${name}` });
 }

@@ -3,7 +3,7 @@ import { withCluster } from './cluster/driver.ts';
 import { seedExample } from './example.ts';
 import { referenceOf, type Image } from './images/image.ts';
 import { roostImage, sandboxImage } from './images/roost.ts';
-import { forgetInterruptedInstall, installRelease } from './release/helm.ts';
+import { forgetInterruptedInstall, installRelease, waitForRelease } from './release/helm.ts';
 import { imageValues } from './release/values.ts';
 import { together, type Progress } from './steps.ts';
 import { deployTestServer, type TestServer } from './test-server.ts';
@@ -46,10 +46,13 @@ async function bringUp(cluster: LocalCluster, flavour: Flavour, overrides: reado
  * Brings a cluster on this machine up with today's code installed, doing only what is still missing.
  * The test cluster also gets the git host and the scripted model. `overrides` are Helm's `KEY=VALUE` lines.
  */
-export function clusterUp(
+export async function clusterUp(
   flavour: Flavour,
   progress: Progress,
   overrides: readonly string[] = [],
 ): Promise<{ kubeconfig: string }> {
-  return withCluster(flavour, progress, (cluster) => bringUp(cluster, flavour, overrides, progress));
+  const target = await withCluster(flavour, progress, (cluster) => bringUp(cluster, flavour, overrides, progress));
+  // Outside the lock, so that waiting for broken code does not hold up the install that mends it.
+  await waitForRelease(target, progress);
+  return target;
 }

@@ -1,5 +1,5 @@
 import { publishImages } from '../../hack/images/registry.ts';
-import { findRelease, installRelease, RELEASE_NAMESPACE } from '../../hack/release/helm.ts';
+import { findRelease, installRelease, RELEASE_NAMESPACE, waitForRelease } from '../../hack/release/helm.ts';
 import { imageValues } from '../../hack/release/values.ts';
 import { clusterUp } from '../../hack/up.ts';
 import { UserError } from '../../operator/errors.ts';
@@ -50,6 +50,7 @@ async function installInContext(options: Options): Promise<void> {
   await confirm('Go on?', { yes: options.yes, nothing: 'Nothing was installed', again: 'add --yes' });
 
   await installRelease(target, { values: await provideImages(), overrides: options.set }, printProgress);
+  await waitForRelease(target, printProgress);
   print(plainText(`Roost runs in ${label}.`));
   print(NEXT);
 }

@@ -8,13 +8,14 @@ import { APPLY, kubectl, kubectlLine, type Target } from '../kubectl.ts';
 import { packageRoot } from '../root.ts';
 import { step, type Progress } from '../steps.ts';
 import { tool } from '../tools.ts';
-import { waitForRollout } from './rollout.ts';
+import { readRollout, waitForRollout } from './rollout.ts';
 
 const RELEASE = 'roost';
 export const RELEASE_NAMESPACE = 'roost-system';
+const PODS = { namespace: RELEASE_NAMESPACE, selector: `app.kubernetes.io/instance=${RELEASE}` };
 const CHART = join(packageRoot, 'charts/roost');
 
-export interface Settings {
+interface Settings {
   values: object;
   /** The user's `KEY=VALUE` lines, which win over `values`. */
   overrides: readonly string[];
@@ -67,17 +68,18 @@ async function upgrade(target: Target, { values, overrides }: Settings, descript
   });
 }
 
-/** Installs or upgrades the release, unless it already has this chart and these settings, and waits for its pods. */
+/** Installs or upgrades the release, unless it has this chart and these settings already, and is running. */
 export async function installRelease(target: Target, settings: Settings, progress: Progress): Promise<void> {
   const description = `Installed by roost (${await fingerprint(settings)})`;
   const release = await findRelease(target);
-  const rollout = () => waitForRollout(target, RELEASE_NAMESPACE, `app.kubernetes.io/instance=${RELEASE}`);
-  if (release?.status === 'deployed' && release.description === description) return rollout();
+  const isCurrent = release?.status === 'deployed' && release.description === description;
+  if (isCurrent && (await readRollout(target, PODS)) === 'done') return;
+  await step(progress, 'Installing the chart', () => upgrade(target, settings, description));
+}
 
-  await step(progress, 'Installing the chart', async () => {
-    await upgrade(target, settings, description);
-    await rollout();
-  });
+export async function waitForRelease(target: Target, progress: Progress): Promise<void> {
+  if ((await readRollout(target, PODS)) === 'done') return;
+  await step(progress, 'Starting the operator and the gateway', () => waitForRollout(target, PODS));
 }
 
 /** A helm that was killed leaves a record that blocks every later one. Only safe while no other helm is at work. */

@@ -12,7 +12,9 @@ const IMAGE_FAULTS = ['ErrImageNeverPull', 'ImagePullBackOff', 'InvalidImageName
 
 function isRolledOut({ metadata, spec, status }: Workload): boolean {
   const counts = [status?.replicas, status?.updatedReplicas, status?.readyReplicas];
-  return status?.observedGeneration === metadata?.generation && counts.every((count = 0) => count === spec?.replicas);
+  return (
+    status?.observedGeneration === metadata?.generation && counts.every((count) => count && count === spec?.replicas)
+  );
 }
 
 function programOf(spec: V1PodSpec | undefined) {
@@ -35,23 +37,34 @@ function faultOf(pod: V1Pod): Rollout | undefined {
 
 /** A pod of an older version is about to be replaced, so its faults do not count. */
 export function judgeRollout(workloads: Workload[], pods: V1Pod[]): Rollout {
-  if (workloads.every(isRolledOut)) return 'done';
+  if (workloads.length > 0 && workloads.every(isRolledOut)) return 'done';
   const wanted = workloads.map(({ spec }) => programOf(spec?.template.spec));
   const current = pods.filter((pod) => wanted.some((program) => isDeepStrictEqual(program, programOf(pod.spec))));
   return current.map(faultOf).find(Boolean) ?? 'underway';
 }
 
-/** Unlike `kubectl rollout status`, this gives up at once on a pod that cannot start, and says why. */
-export function waitForRollout(target: Target, namespace: string, selector: string): Promise<void> {
-  const command = `${kubectlLine(target)} -n ${namespace}`;
+/** The workloads and pods that have a label. */
+interface Selection {
+  namespace: string;
+  selector: string;
+}
+
+export async function readRollout(target: Target, { namespace, selector }: Selection): Promise<Rollout> {
   const query = ['get', 'statefulsets,deployments,pods', '-n', namespace, '--selector', selector, '--output=json'];
+  const { items } = JSON.parse(await kubectl(target, query)) as { items: { kind: string }[] };
+  return judgeRollout(
+    items.filter(({ kind }) => kind !== 'Pod'),
+    items.filter(({ kind }) => kind === 'Pod'),
+  );
+}
+
+/** Unlike `kubectl rollout status`, this gives up at once on a pod that cannot start, and says why. */
+export function waitForRollout(target: Target, selection: Selection): Promise<void> {
+  const { namespace, selector } = selection;
+  const command = `${kubectlLine(target)} -n ${namespace}`;
 
   async function isDone(): Promise<boolean> {
-    const { items } = JSON.parse(await kubectl(target, query)) as { items: { kind: string }[] };
-    const rollout = judgeRollout(
-      items.filter(({ kind }) => kind !== 'Pod'),
-      items.filter(({ kind }) => kind === 'Pod'),
-    );
+    const rollout = await readRollout(target, selection);
     if (typeof rollout === 'string') return rollout === 'done';
     const fixes = {
       image: 'Name images that the cluster can pull, or build and push them: roost install --registry PREFIX',
@@ -60,6 +73,10 @@ export function waitForRollout(target: Target, namespace: string, selector: stri
     throw new UserError(`The pod ${rollout.pod} ${rollout.problem}.`, { fix: fixes[rollout.fix] });
   }
 
-  const fix = `${command} describe pods,persistentvolumeclaims --selector ${selector}`;
-  return waitFor(isDone, { seconds: 300, what: `the pods in ${namespace}`, fix });
+  return waitFor(isDone, {
+    // A cluster on this machine has no image to pull and no disk to attach.
+    seconds: 'kubeconfig' in target ? 120 : 300,
+    what: `the pods in ${namespace} to be ready`,
+    fix: `${command} events; ${command} logs --prefix --selector ${selector}`,
+  });
 }
