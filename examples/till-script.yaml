@@ -3,7 +3,8 @@
 
 - when: ['## Why the last attempt came back', 'The gate failed', '# Separate thousands in amounts']
   run:
-    - sed -i "s/'en-US'/'en-US', { minimumFractionDigits: 2 }/" src/money.js
+    - |
+      sed -i "s/'en-US'/'en-US', { minimumFractionDigits: 2 }/" src/money.js
     - &finish node --test --test-reporter=dot && mkdir -p .agent/tasks/99_done && mv "$ROOST_TASK_DIR" .agent/tasks/99_done/
   end: { say: 'I had dropped trailing zeros, so $7.00 read $7. Amounts keep two decimals again.' }
 

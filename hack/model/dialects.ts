@@ -43,10 +43,13 @@ function messages(answer: Answer, { model }: Seen['body']): Event[] {
 /** Codex offers plain functions to most models, and to its newest ones a single tool that runs JavaScript. */
 function shellCall(cmd: string, { tools }: Seen['body']): Event {
   const call = { call_id: newId('call') };
-  const input = JSON.stringify({ cmd });
+  // By default Codex goes on after ten seconds, with the command still running.
+  const patience = { yield_time_ms: 30_000 };
+  const input = JSON.stringify({ cmd, ...patience });
+  const program = `// @exec: ${JSON.stringify(patience)}\ntext(await tools.exec_command(${input}))`;
   return Array.isArray(tools) && tools.some((tool: { name?: string }) => tool.name === 'exec_command')
     ? { ...call, type: 'function_call', name: 'exec_command', arguments: input }
-    : { ...call, type: 'custom_tool_call', name: 'exec', input: `text(await tools.exec_command(${input}))` };
+    : { ...call, type: 'custom_tool_call', name: 'exec', input: program };
 }
 
 function responses(answer: Answer, body: Seen['body']): Event[] {
