@@ -28,8 +28,8 @@ export function escapeControls(text: string): string {
   return text.replaceAll(RAW_CONTROL, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-export function printJson(value: unknown): void {
-  print(escapeControls(JSON.stringify(value, undefined, 2)));
+export function printJson(value: unknown, indent = 2): void {
+  print(escapeControls(JSON.stringify(value, undefined, indent)));
 }
 
 /** A remark beside the result. It goes to standard error, so that pipes stay clean. */

@@ -16,7 +16,7 @@ const busy = snapshot(
     ...['a', 'b', 'c'].map((id) => task(id, 'Pending', { message: 'Waits for a fork.' })),
     task('audit-log', 'Landing'),
     task('rate-limit', 'Running', {
-      fork: 'shop-pool-2',
+      fork: 'pool-2',
       agent: 'claude:opus',
       attempts: 2,
       startedAt: '2027-01-02T11:29:00Z',
@@ -42,10 +42,10 @@ const busy = snapshot(
 test('what needs a person comes first, each with its next command', () => {
   expect(draw(busy, { columns: 120, rows: 30 })).toEqual([
     'shop · 11 tasks: 1 failed, 1 needs you, 2 ready to merge, 1 in the gate, 1 running, 4 queued, 1 merged',
-    'NEEDS YOU  node-24       The gate was red 3 times.  roost tasks show node-24',
-    '           refund-flow   It asks "To card or to credit?"  roost tasks show refund-flow',
-    'TO MERGE   health        Add /health  roost merge',
-    '           invoice       roost merge --fork billing',
+    'NEEDS YOU  node-24       The gate was red 3 times.  → roost tasks show node-24',
+    '           refund-flow   It asks "To card or to credit?"  → roost tasks show refund-flow',
+    'TO MERGE   health        Add /health  → roost merge',
+    '           invoice       → roost merge --fork billing',
     'gate-1     audit-log     npm test',
     'pool-2     rate-limit    claude:opus · 31m · try 2 of 3, after: A conflict in api/app.ts.',
     'billing    idle',
@@ -60,7 +60,7 @@ test('one cause is one row, however many objects it stalls', () => {
   const tasks = ['a', 'b', 'c'].map((id) => task(id, 'Pending', stalled));
   const rows = draw(snapshot(tasks, { ...stalled, forks: [fork('pool-1', 'Pool', 'Broken', stalled)] }));
   expect(rows.filter((row) => row.includes('No such image'))).toEqual([
-    'NEEDS YOU  3 tasks  No such image.  roost tasks show a',
+    'NEEDS YOU  3 tasks  No such image.  → roost tasks show a',
   ]);
   expect(draw(snapshot([], stalled))[1]).toBe('NEEDS YOU  shop  No such image.');
 });
@@ -69,7 +69,7 @@ test('a suggestion reaches the same Fleet', () => {
   const paused = snapshot([task('a', 'Pending', { mood: 'still' })], { spec: { suspend: true } });
   expect(draw(paused, undefined, { namespace: 'team', context: 'my lab' })).toEqual([
     'shop · paused · 1 task: 1 paused',
-    "PAUSED  a  Why.  roost fleet resume -n team --context 'my lab'",
+    "PAUSED  a  Why.  → roost fleet resume -n team --context 'my lab'",
   ]);
 });
 

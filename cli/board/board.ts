@@ -43,7 +43,7 @@ function needsYou({ fleet, forks, tasks }: Snapshot, site: Suggesting): Row[] {
   });
   const causes = [
     { subject: fleet.metadata.name, object: fleet },
-    ...inOrder(forks).map((fork) => ({ subject: forkName(fork), object: fork })),
+    ...inOrder(forks).map((fork) => ({ subject: idOf(fork), object: fork })),
   ];
   for (const { subject, object } of causes.filter((cause) => holds(cause.object, 'Stalled'))) {
     const detail = whyOf(object);
@@ -72,11 +72,6 @@ function readyToMerge({ tasks }: Snapshot, site: Suggesting): Row[] {
   }));
 }
 
-function forkName(fork: Fork): string {
-  const ownPrefix = new RegExp(`^${fork.spec.fleet}[-.]`);
-  return fork.spec.role === 'Named' ? idOf(fork) : idOf(fork).replace(ownPrefix, '');
-}
-
 function attemptOf({ spec, status }: Task, now: number): string {
   const last = status.history?.at(-1);
   const retry = last && `try ${status.attempts} of ${spec.attempts}, after: ${last.message}`;
@@ -88,7 +83,7 @@ function atWork({ fleet, forks, tasks }: Snapshot, now: number): Row[] {
   const running = groupBy(inStanding(tasks, 'running'), (task) => task.status.fork);
   const gated = new Set(inStanding(tasks, 'in the gate').map(idOf));
   const rows = inOrder(forks).map((fork): Row => {
-    const row = { label: forkName(fork), style: 'cyan' } as const;
+    const row = { label: idOf(fork), style: 'cyan' } as const;
     const [task] = running.get(idOf(fork)) ?? [];
     if (task) return { ...row, subject: idOf(task), detail: attemptOf(task, now) };
     const { phase = 'Starting', task: gating = '' } = fork.status;

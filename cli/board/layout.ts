@@ -64,9 +64,11 @@ export function layout(headline: string, sections: Row[][], { columns, rows: hei
   const room = columns - labelWidth - subjectWidth - 2 * GAP.length;
 
   const lines = rows.map(({ label, style, subject, detail, next = '' }) => {
-    const beside = room - stringWidth(next) - GAP.length;
-    const hasNext = next && !detail.includes(next) && beside >= Math.min(LEAST_DETAIL, stringWidth(detail));
-    const end = hasNext ? [clip(detail, beside), paint('bold', next)] : [clip(detail, room)];
+    const command = `→ ${next}`;
+    const beside = room - stringWidth(command) - GAP.length;
+    const fits = beside >= Math.min(LEAST_DETAIL, stringWidth(detail));
+    const hasNext = next && fits && !clip(detail, room).includes(next);
+    const end = hasNext ? [clip(detail, beside), paint('bold', command)] : [clip(detail, room)];
     const cells = [paint(style, pad(label, labelWidth)), pad(subject, subjectWidth), ...end.filter(Boolean)];
     return cells.join(GAP).trimEnd();
   });

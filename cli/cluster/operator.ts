@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { json, text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isObserved } from '../../crds/conditions.ts';
+import { holds, isObserved } from '../../crds/conditions.ts';
 import { AUDIENCES, SERVICE_ACCOUNTS } from '../../crds/names.ts';
 import { messageOf, UserError } from '../../operator/errors.ts';
 import type { Git } from '../../operator/git/git.ts';
@@ -13,6 +13,7 @@ import { ApiError } from '../../operator/kube/transport.ts';
 import { ProgramFailed } from '../../operator/process.ts';
 import { fleetRoutes, type Refusal, type StoreState } from '../../operator/routes.ts';
 import { oneLine } from '../../operator/text.ts';
+import { whyOf } from '../board/standing.ts';
 import { requireFleet, type Site } from './fleet.ts';
 import { findOutage, operatorDown, PATIENCE_MS } from './operator-health.ts';
 
@@ -34,6 +35,7 @@ async function refusalOf(response: IncomingMessage): Promise<Error> {
 async function send(site: Site, { method, path, query, body }: Call): Promise<IncomingMessage> {
   const fleet = await requireFleet(site);
   const { operator } = fleet.status;
+  if (!operator && isObserved(fleet) && holds(fleet, 'Stalled')) throw new UserError(whyOf(fleet), { exitCode: 3 });
   if (!operator || !isObserved(fleet)) throw new Error(`none has taken up the Fleet ${site.name} in ${site.namespace}`);
   const account = method ? SERVICE_ACCOUNTS.driver : SERVICE_ACCOUNTS.viewer;
   const token = await site.kube.requestToken(site.namespace, account, AUDIENCES.operator);

@@ -10,7 +10,7 @@ import { printNote } from '../output.ts';
 import type { Manifest } from '../project/manifests.ts';
 import { anotherRepository, sharesHistory, visitStore } from '../repository/lines.ts';
 import { roost } from '../suggest.ts';
-import { missingAccounts } from './ladders.ts';
+import { deadRungs, lacksWorker } from './ladders.ts';
 import { inWaves } from './order.ts';
 import type { Step } from './plan.ts';
 
@@ -20,8 +20,15 @@ const NEW_TASKS_TRIED = 16;
 export async function requireAccounts(site: Site, manifests: readonly Manifest[]): Promise<void> {
   const accounts = await listAccounts(site);
   if (!accounts) return;
-  const { needed, skipped } = missingAccounts(manifests, accounts);
+  const dead = deadRungs(
+    manifests,
+    accounts.map(({ provider, account }) => ({ provider, name: account })),
+  );
   const logIn = (name: string) => roost({ options: { ...site.options, fleet: undefined } }, `login ${name}`);
+  const fatal = dead.filter(({ isFatal }) => isFatal);
+  const hopeless = fatal.find(({ login }) => !login);
+  if (hopeless) throw new UserError(hopeless.why, { exitCode: 2 });
+  const needed = [...new Set(fatal.flatMap(({ login }) => login ?? []))];
   if (needed.length > 0) {
     await requireNamespace(site);
     throw new UserError(`The namespace ${site.namespace} has no account for ${needed.join(' or ')}.`, {
@@ -29,8 +36,18 @@ export async function requireAccounts(site: Site, manifests: readonly Manifest[]
       exitCode: 3,
     });
   }
-  for (const name of skipped)
-    printNote(`${name} has no account, so its rung is passed over. To add one: ${logIn(name)}`);
+  const notes = dead.map(
+    ({ target, login, why }) => `${target} is passed over. ${login ? `It needs: ${logIn(login)}` : why}`,
+  );
+  for (const note of new Set(notes)) printNote(note);
+}
+
+export function requireWorker(manifests: readonly Manifest[], fleet: Fleet | undefined): void {
+  if (fleet?.spec.agent || fleet?.spec.command || !lacksWorker(manifests)) return;
+  throw new UserError('Nothing says who does the tasks.', {
+    fix: 'put "agent: claude" in .agent/fleet.yaml, or have that file written: roost fleet init',
+    exitCode: 2,
+  });
 }
 
 /** The Fleet's store, if it is this repository's. With a url, `.agent/` may live in a repository of its own. */

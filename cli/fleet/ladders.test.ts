@@ -1,19 +1,30 @@
 import { expect, test } from 'vitest';
-import { missingAccounts } from './ladders.ts';
+import { deadRungs, lacksWorker } from './ladders.ts';
 
 const fleet = (...agent) => ({ kind: 'Fleet', metadata: { name: 'shop' }, spec: { agent } });
 const preset = { kind: 'Preset', metadata: { name: 'shop.night' }, spec: { lead: { agent: ['codex/high'] } } };
-const accounts = [{ provider: 'claude', account: 'team' }];
+const task = (spec) => ({ kind: 'Task', spec });
+const accounts = [{ provider: 'claude', name: 'team' }];
 
 test.each([
-  ['a command', [{ kind: 'Fleet', spec: { command: ['sh'] } }], [], []],
-  ['any account of the provider', [fleet('claude:opus')], [], []],
-  ['a pinned account', [fleet('claude@solo')], ['claude@solo'], []],
-  ['the default account, pinned', [fleet('claude@default')], ['claude'], []],
-  ['one rung is enough', [fleet('codex', 'claude@solo,team')], [], ['codex', 'claude@solo']],
-  ["a Task's own ladder", [fleet('claude'), { kind: 'Task', spec: { agent: ['codex'] } }], ['codex'], []],
-  ["a Preset's lead", [fleet('shop.night'), preset], ['codex'], []],
-  ['a Preset that nothing names', [fleet('claude'), preset], [], []],
-])('%s', (_, manifests, needed, skipped) => {
-  expect(missingAccounts(manifests, accounts)).toEqual({ needed, skipped });
+  ['a command', [{ kind: 'Fleet', spec: { command: ['sh'] } }], []],
+  ['any account of the provider', [fleet('claude:opus')], []],
+  ['a pinned account', [fleet('claude:opus@solo', 'codex')], [['claude@solo', true]]],
+  ['one rung is enough', [fleet('codex', 'claude@solo,team')], [['codex', false]]],
+  ["Tasks' own ladders", [fleet('claude'), task({ agent: ['codex'] }), task({ agent: ['codex'] })], [['codex', true]]],
+  ["a Preset's lead", [fleet('shop.night'), preset], [['codex', true]]],
+  ['a Preset that nothing names', [fleet('claude'), preset], []],
+  ['a provider that no login would help', [fleet('grok')], [[undefined, true]]],
+])('%s', (_, manifests, expected) => {
+  expect(deadRungs(manifests, accounts).map(({ login, isFatal }) => [login, isFatal])).toEqual(expected);
+});
+
+test('a Task needs a worker from somewhere', () => {
+  const bare = [
+    { kind: 'Fleet', spec: {} },
+    { kind: 'Fork', spec: { id: 'billing', agent: ['claude'] } },
+  ];
+  expect(lacksWorker([...bare, task({ fork: 'billing' }), task({ agent: ['codex'] })])).toBe(false);
+  expect(lacksWorker([...bare, task({})])).toBe(true);
+  expect(lacksWorker([fleet('claude'), task({})])).toBe(false);
 });

@@ -1,13 +1,16 @@
 import { namesPreset, parseTarget } from '../../crds/target.ts';
-import { accountName, type Account } from '../cluster/accounts.ts';
+import { usableRungs } from '../../operator/dispatch/choose-agent.ts';
 import type { Manifest } from '../project/manifests.ts';
 
-/** Logins to ask for, such as `claude@team`. */
-export interface MissingAccounts {
-  /** For ladders on which no rung has an account. */
-  needed: string[];
-  /** Rungs that will be passed over. */
-  skipped: string[];
+type Accounts = Parameters<typeof usableRungs>[1]['accounts'];
+
+export interface DeadRung {
+  target: string;
+  /** What `roost login` needs, when an account is all that it lacks. */
+  login?: string;
+  why: string;
+  /** No rung of its ladder can run. */
+  isFatal: boolean;
 }
 
 function laddersOf(manifests: readonly Manifest[]): string[][] {
@@ -16,19 +19,27 @@ function laddersOf(manifests: readonly Manifest[]): string[][] {
   const leads = manifests.flatMap(({ kind, metadata, spec }) =>
     kind === 'Preset' && named.has(metadata.name) ? [spec.lead.agent] : [],
   );
-  return [...ladders.filter((ladder) => !ladder.some(namesPreset)), ...leads];
+  const all = [...ladders.filter((ladder) => !ladder.some(namesPreset)), ...leads];
+  return [...new Map(all.map((ladder) => [ladder.join(), ladder])).values()];
 }
 
-export function missingAccounts(manifests: readonly Manifest[], accounts: readonly Account[]): MissingAccounts {
-  const [needed, skipped] = [new Set<string>(), new Set<string>()];
-  for (const ladder of laddersOf(manifests)) {
-    const rungs = ladder.map(parseTarget).flatMap(({ provider, accounts: pinned }) => {
-      const held = accounts.filter((one) => one.provider === provider).map(({ account }) => account);
-      if (pinned.length === 0) return [{ name: provider as string, has: held.length > 0 }];
-      return pinned.map((account) => ({ name: accountName({ provider, account }), has: held.includes(account) }));
+/** The rungs that the operator would pass over. Of a ladder with no other kind, only the first is given. */
+export function deadRungs(manifests: readonly Manifest[], accounts: Accounts): DeadRung[] {
+  return laddersOf(manifests).flatMap((ladder) => {
+    const dead = ladder.flatMap((target) => {
+      const verdict = usableRungs([target], { accounts, preset: () => undefined });
+      if (Array.isArray(verdict)) return [];
+      const { provider, accounts: pinned } = parseTarget(target);
+      const login = verdict.reason === 'NoAccount' ? [provider, ...pinned.slice(0, 1)].join('@') : undefined;
+      return [{ target, login, why: verdict.message, isFatal: false }];
     });
-    if (!rungs.some(({ has }) => has)) needed.add(rungs[0]!.name);
-    else for (const { name, has } of rungs) if (!has) skipped.add(name);
-  }
-  return { needed: [...needed], skipped: [...skipped] };
+    return dead.length < ladder.length ? dead : [{ ...dead[0]!, isFatal: true }];
+  });
+}
+
+/** Whether some Task has neither an agent nor a command, from itself, its Fork or its Fleet. */
+export function lacksWorker(manifests: readonly Manifest[]): boolean {
+  if (manifests.some(({ kind, spec }) => kind === 'Fleet' && (spec.agent ?? spec.command))) return false;
+  const staffed = manifests.flatMap(({ kind, spec }) => (kind === 'Fork' && spec.agent ? [spec.id] : []));
+  return manifests.some(({ kind, spec }) => kind === 'Task' && !spec.agent && !staffed.includes(spec.fork));
 }

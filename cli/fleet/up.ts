@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { conditionOf } from '../../crds/conditions.ts';
+import type { Fleet } from '../../crds/fleet.ts';
 import { GROUP, idOf } from '../../crds/names.ts';
 import type { Task } from '../../crds/task.ts';
 import type { Git } from '../../operator/git/git.ts';
@@ -23,7 +25,7 @@ import {
 } from '../repository/base.ts';
 import { copyLines } from '../repository/lines.ts';
 import { kubectl } from '../suggest.ts';
-import { requireAccounts, requireOwnStore, tryOnServer } from './checks.ts';
+import { requireAccounts, requireOwnStore, requireWorker, tryOnServer } from './checks.ts';
 import { leftBehind, stepsFor } from './plan.ts';
 import { applySteps } from './steps.ts';
 
@@ -41,6 +43,12 @@ async function checkedBase(git: Git, project: Project, store: StoreState): Promi
     printNote('You have uncommitted edits, which the agents do not see.');
   }
   return base;
+}
+
+/** A base that came from a url does not count once the url is gone, even at the same commit. */
+function asUploaded(store: StoreState, fleet: Fleet | undefined): StoreState {
+  const isStale = fleet && (fleet.spec.repository.url ?? conditionOf(fleet, 'Ready')?.reason === 'AwaitingUpload');
+  return isStale ? { ...store, base: undefined } : store;
 }
 
 function mentionLeftBehind({ options, namespace }: Site, tasks: readonly Task[]): void {
@@ -62,6 +70,7 @@ export async function fleetUp(site: Site, project: Project): Promise<boolean> {
   ]);
   const before = fleet ? await requireOwnStore(site, fleet, url) : NO_STORE;
   const base = git && (await checkedBase(git, project, before));
+  requireWorker(project.manifests, fleet);
   await requireAccounts(site, project.manifests);
   const steps = stepsFor(project.manifests, { fleet, presets, forks, tasks });
   await tryOnServer(site, steps);
@@ -71,7 +80,7 @@ export async function fleetUp(site: Site, project: Project): Promise<boolean> {
     steps.filter(({ manifest }) => manifest.kind !== 'Task'),
   );
 
-  const store = git && base ? await uploadBase(site, git, base, before) : await fetchBase(site);
+  const store = git && base ? await uploadBase(site, git, base, asUploaded(before, fleet)) : await fetchBase(site);
   const moved = !isDeepStrictEqual(store.base, before.base);
   if (store.base && moved) {
     await copyLines(site, store);

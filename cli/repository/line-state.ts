@@ -4,7 +4,7 @@ import { UserError } from '../../operator/errors.ts';
 import type { LineState, StoreState } from '../../operator/routes.ts';
 import { someOf } from '../../operator/text.ts';
 import { whyOf } from '../board/standing.ts';
-import { requireFleet, type Site } from '../cluster/fleet.ts';
+import { listForks, requireFleet, type Site } from '../cluster/fleet.ts';
 import { getStore } from '../cluster/operator.ts';
 import { printNote } from '../output.ts';
 import { mergeCommand, roost } from '../suggest.ts';
@@ -32,7 +32,10 @@ export async function settle(site: Site, first: StoreState, fork: string | undef
         const fix = roost(site, 'fleet up');
         throw new UserError('The work must be gated on your new commits, and the Fleet is down.', { fix, exitCode: 3 });
       }
-      if (holds(fleet, 'Stalled')) throw new UserError(`The work cannot be gated: ${whyOf(fleet)}`, { exitCode: 3 });
+      const gates = (await listForks(site)).filter(({ spec }) => spec.role === 'Gate');
+      if (gates[0] && gates.every((gate) => holds(gate, 'Stalled'))) {
+        throw new UserError(`The work cannot be gated on your new commits. ${whyOf(gates[0])}`, { exitCode: 3 });
+      }
     }
     await sleep(Math.min(1000, 40 * polls));
     store = await getStore(site);
@@ -42,17 +45,18 @@ export async function settle(site: Site, first: StoreState, fork: string | undef
 
 /** Why the branch cannot simply move to the line's tip. */
 export function diverged(site: Site, line: LineState, { branch }: Base): UserError {
-  const byHand = `merge it yourself, ungated: git merge ${lineRef(site, line)}`;
+  const again = mergeCommand(site, line.fork);
+  const byHand = `merge the two yourself, ungated: git merge ${lineRef(site, line)}`;
   if (line.state === 'stuck') {
-    return new UserError(`The work does not fit on your ${branch}: ${line.problem}`, {
-      fix: `see whether a repair is under way (${roost(site, 'fleet watch')}), or ${byHand}`,
+    return new UserError(`The work does not fit on your ${branch}. ${line.problem}`, {
+      fix: `mend ${branch}, or ${byHand}; then: ${again}`,
       exitCode: 3,
     });
   }
   return new UserError(
     `Your ${branch} has commits that the Fleet's remote lacks, so the work was not gated with them.`,
     {
-      fix: `push them and run ${mergeCommand(site, line.fork)}, or ${byHand}`,
+      fix: `push them and run ${again}, or ${byHand}`,
       exitCode: 3,
     },
   );

@@ -6,6 +6,9 @@ import type { Site } from '../cluster/fleet.ts';
 import { downloadCommit, getStore } from '../cluster/operator.ts';
 import { roost } from '../suggest.ts';
 
+/** They travel in a url. */
+const MOST_HAVES = 100;
+
 export function lineRef({ name }: Site, { fork }: Pick<LineState, 'fork'>): string {
   return `refs/roost/${name}/${fork === undefined ? 'line' : `fork/${deriveName(fork)}`}`;
 }
@@ -39,7 +42,7 @@ export async function copyLines(site: Site, store: StoreState): Promise<StoreSta
   const known = await knownCommits(git, [...tips, ...refs, `refs/heads/${branch}`]);
   for (const tip of tips) {
     if (known.includes(tip)) continue;
-    await downloadCommit(site, git, tip, known);
+    await downloadCommit(site, git, tip, known.slice(-MOST_HAVES));
     known.push(...(await knownCommits(git, tips)).filter((commit) => !known.includes(commit)));
   }
   // A line is rewritten when its base moves, so its earlier tips go to a reflog.

@@ -26,7 +26,7 @@ export function task(id, phase, { spec = {}, ...status } = {}) {
 }
 
 export function fork(id, role, phase, status = {}) {
-  return object(`shop-${id}`, { fleet: 'shop', role, ...(role === 'Named' && { id }) }, { phase, ...status });
+  return object(`shop-${id}`, { fleet: 'shop', role, id }, { phase, ...status });
 }
 
 export function snapshot(tasks, { forks = [], spec = {}, ...status } = {}) {
