@@ -6,7 +6,7 @@ import { launch } from './launch.ts';
 import { outcomeOf } from './outcome.ts';
 import { killLeftovers } from './processes.ts';
 import { LIMITS, type GateOrder, type Outcome, type Progress, type Report, type WorkOrder } from './protocol.ts';
-import { sandboxEnv, supervise } from './supervise.ts';
+import { sandboxEnv, shellLine, supervise } from './supervise.ts';
 import { TaskFolder } from './task-folder.ts';
 import { SetupFailed, type Job, type Workspace } from './workspace.ts';
 
@@ -110,7 +110,7 @@ export async function doGate(
     return finished(error instanceof SetupFailed ? 'red' : 'none', unprepared(error));
   }
   workspace.handOver();
-  const shell = { argv: ['sh', '-c', gate], cwd: workspace.clone.dir, env: sandboxEnv(ground.env) };
+  const shell = { argv: shellLine(gate), cwd: workspace.clone.dir, env: sandboxEnv(ground.env) };
   const exit = await supervise({ ...shell, ...job, timeoutMs });
   await killLeftovers();
   const how = exit.cause === 'timeout' ? 'ran past landing.gateTimeout' : exit.how;

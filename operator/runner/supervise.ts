@@ -94,3 +94,8 @@ export function sandboxEnv(...extras: (NodeJS.ProcessEnv | undefined)[]): NodeJS
   const { ROOST_GATEWAY: _, ...own } = process.env;
   return Object.assign(own, ...extras) as NodeJS.ProcessEnv;
 }
+
+/** With -e, so that a gate of several lines is red if any of them fails, and not only the last. */
+export function shellLine(text: string): string[] {
+  return ['sh', '-e', '-c', text];
+}

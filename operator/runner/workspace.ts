@@ -5,7 +5,7 @@ import { Clone } from './clone.ts';
 import type { Connection } from './connection.ts';
 import { killLeftovers } from './processes.ts';
 import { LIMITS, type Ground } from './protocol.ts';
-import { sandboxEnv, supervise } from './supervise.ts';
+import { sandboxEnv, shellLine, supervise } from './supervise.ts';
 
 const DEFAULT_SETUP_INPUTS = `
   package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock bun.lockb
@@ -98,7 +98,7 @@ export class Workspace {
       this.#setUp = undefined;
       this.#isClean = false;
       log(`$ ${setup}\n`);
-      const shell = { argv: ['sh', '-c', setup], cwd: this.clone.dir, env: sandboxEnv(env) };
+      const shell = { argv: shellLine(setup), cwd: this.clone.dir, env: sandboxEnv(env) };
       const exit = await supervise({ ...shell, timeoutMs: LIMITS.setupMs, stop, log });
       await killLeftovers();
       if (!exit.ok) {

@@ -1,0 +1,37 @@
+import { Repository } from '../testing/repository.ts';
+
+export interface Size {
+  name: string;
+  files: number;
+  commits: number;
+}
+
+export const TINY: Size = { name: 'tiny', files: 5, commits: 1 };
+export const MEDIUM: Size = { name: '2,000 files', files: 2000, commits: 200 };
+export const LARGE: Size = { name: '20,000 files', files: 20_000, commits: 5000 };
+
+const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+
+/** About 1 KB each, twenty to a folder, three folders deep. */
+function file(index: number, version: number): string {
+  const path = `src/area-${Math.floor(index / 400)}/part-${Math.floor(index / 20) % 20}/file-${index}.js`;
+  const lines = Array.from(
+    { length: 25 },
+    (_, line) => `export const value${line} = ${(index * 7919 + line * 104_729) % 99_991} + ${version};\n`,
+  );
+  return `M 100644 inline ${path}\n${data(lines.join(''))}`;
+}
+
+async function* history({ files, commits }: Size): AsyncGenerator<string> {
+  for (let commit = 0; commit < commits; commit++) {
+    yield `commit refs/heads/main\ncommitter Test <test@example.com> ${1_700_000_000 + commit} +0000\n${data(`Change ${commit}`)}`;
+    if (commit > 0) yield file((commit * 7919) % files, commit);
+    else for (let index = 0; index < files; index++) yield file(index, 0);
+  }
+}
+
+export async function generateRepository(size: Size): Promise<Repository> {
+  const repository = await Repository.create();
+  await repository.git.run(['fast-import', '--quiet'], { input: history(size) });
+  return repository;
+}
