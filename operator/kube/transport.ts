@@ -90,17 +90,20 @@ export class Transport {
 
   async #send(path: string, { method = 'GET', query, body, contentType, accept, signal }: Call) {
     const { url, options } = await this.address(path, query);
+    const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers = {
       ...(options.headers as http.OutgoingHttpHeaders),
       accept: accept ?? 'application/json',
       'content-type': contentType ?? 'application/json',
+      // Node leaves the body of a DELETE unframed, and the server would read it as the next request.
+      ...(payload && { 'content-length': Buffer.byteLength(payload) }),
       'user-agent': 'roost',
     };
     return new Promise<IncomingMessage>((resolve, reject) => {
       const request = (url.protocol === 'http:' ? http : https).request(url, { ...options, method, headers, signal });
       if (!signal) request.setTimeout(30_000, () => request.destroy(new Error('The API server did not answer.')));
       request.on('response', resolve).on('error', reject);
-      request.end(body === undefined ? undefined : JSON.stringify(body));
+      request.end(payload);
     });
   }
 
