@@ -1,8 +1,7 @@
 // The Makefile's side of the test cluster: tsx hack/main.ts up | down | env | git-bin
-import { existsSync } from 'node:fs';
-import { mkdir, rm, symlink } from 'node:fs/promises';
+import { mkdir, realpath, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '../operator/errors.ts';
+import { ifMissing, UserError } from '../operator/errors.ts';
 import { kubeconfigOf } from './cluster/cluster.ts';
 import { removeCluster } from './cluster/driver.ts';
 import { digest } from './digest.ts';
@@ -26,9 +25,11 @@ async function linkPrograms(): Promise<string> {
   await withLock(bin, async () => {
     await mkdir(bin, { recursive: true });
     for (const [name, file] of Object.entries(programs)) {
-      if (existsSync(join(bin, name))) continue;
-      await rm(join(bin, name), { force: true });
-      await symlink(file, join(bin, name));
+      const link = join(bin, name);
+      // In a shell that has the links already, `file` can be the link itself.
+      if ((await realpath(link).catch(ifMissing)) === (await realpath(file))) continue;
+      await rm(link, { force: true });
+      await symlink(file, link);
     }
   });
   return bin;

@@ -20,9 +20,10 @@ export function findOnPath(program: string): string | undefined {
   return folders.map((folder) => join(folder, program)).find((file) => existsSync(file));
 }
 
-/** The user's own copy of a program, or else conda-forge's. */
+/** The pinned version of a program; or the user's own copy, where there is no micromamba to fetch that with. */
 export async function tool(name: keyof typeof PACKAGE_OF): Promise<string> {
-  return findOnPath(name) ?? join(await condaPackages(name, [PACKAGE_OF[name]]), 'bin', name);
+  const own = findOnPath('micromamba') ? undefined : findOnPath(name);
+  return own ?? join(await condaPackages(name, [PACKAGE_OF[name]]), 'bin', name);
 }
 
 /** A folder in the cache that `fill` fills once for each `recipe`. A half-filled one is started again. */

@@ -48,6 +48,13 @@ function ensureBase(progress: Progress): Promise<string> {
   });
 }
 
+/** Uncompressed, a layer keeps its digest, so the layout takes only new ones. `push` would compress them all. */
+async function exportImage(image: Image): Promise<void> {
+  await mkdir(layoutOf(image), { recursive: true });
+  const container = (await buildah('from', '--pull-never', referenceOf(image))).stdout.toString().trim();
+  await buildah('commit', '--rm', '--disable-compression', container, `oci:${layoutOf(image)}:${image.tag}`);
+}
+
 /** Builds with no engine and no pull, into the layouts of layout.ts. It needs root. */
 export function buildahBuilder(progress: Progress): ImageBuilder {
   return {
@@ -60,9 +67,7 @@ export function buildahBuilder(progress: Progress): ImageBuilder {
           await inBuildContext(image, (context) =>
             buildah(...BUILD, '--layers', '--build-arg', `BASE=${base}`, '--tag', reference, context),
           );
-          await mkdir(layoutOf(image), { recursive: true });
-          // An uncompressed layer keeps its digest, so one that the layout has is not written again.
-          await buildah('push', '--disable-compression', reference, `oci:${layoutOf(image)}:${image.tag}`);
+          await exportImage(image);
         });
       }),
 

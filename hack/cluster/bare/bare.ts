@@ -9,7 +9,7 @@ import { buildahBuilder } from '../../images/buildah.ts';
 import { imageFrom, type Image } from '../../images/image.ts';
 import { APPLY, kubectl } from '../../kubectl.ts';
 import { packageRoot } from '../../root.ts';
-import { step, succeeds, together, waitFor, type Progress } from '../../steps.ts';
+import { step, together, waitFor, type Progress } from '../../steps.ts';
 import { condaPackages, KUBERNETES_VERSION, tool } from '../../tools.ts';
 import { clusterFolder, kubeconfigOf, type Flavour, type LocalCluster } from '../cluster.ts';
 import { hasImage, importImage } from './containerd.ts';
@@ -65,6 +65,7 @@ export function bareCluster(flavour: Flavour, progress: Progress): LocalCluster 
     const port = await freePort();
     await writeCredentials(folder, `roost-${flavour}`, port);
 
+    const launchedAt = Date.now();
     const node = await launchNode({
       STATE: folder,
       KUBERNETES: kubernetes,
@@ -72,17 +73,19 @@ export function bareCluster(flavour: Flavour, progress: Progress): LocalCluster 
       PORT: String(port),
       NETWORK: flavour === 'test' ? 'closed' : 'open',
     });
-    const untilAccepted = (what: string, args: string[]) =>
-      waitFor(
-        () => {
-          if (node.hasEnded()) throw new UserError('The cluster ended while it was starting.', { fix: readLogs });
-          return succeeds(kubectl({ kubeconfig }, [...args, '--request-timeout=10s']));
-        },
-        { seconds: 180, what, fix: readLogs },
-      );
-    await untilAccepted('the API server', [...APPLY, '--filename', join(folder, 'etc/storage-class.yaml')]);
-    await untilAccepted('the node', ['wait', '--for=condition=Ready', 'node/node', '--timeout=5s']);
-    await untilAccepted('the controllers', ['get', 'serviceaccount', 'default']);
+    function until(what: string, args: string[], isRight = (_answer: string) => true): Promise<void> {
+      const isDone = () => {
+        if (node.hasEnded()) throw new UserError('The cluster ended while it was starting.', { fix: readLogs });
+        return kubectl({ kubeconfig }, [...args, '--request-timeout=10s']).then(isRight, () => false);
+      };
+      return waitFor(isDone, { seconds: 180, what, fix: readLogs });
+    }
+    await until('the API server', [...APPLY, '--filename', join(folder, 'etc/storage-class.yaml')]);
+    await until('the node', ['wait', '--for=condition=Ready', 'node/node', '--timeout=5s']);
+    await until('the controllers', ['get', 'serviceaccount', 'default']);
+    // After a restart, pods look ready until the kubelet has noticed that their containers are gone.
+    const startTimes = ['get', 'pods', '--all-namespaces', '--output=jsonpath={..state.running.startedAt}'];
+    await until('the kubelet', startTimes, (times) => !times.split(' ').some((time) => Date.parse(time) < launchedAt));
     await writeFile(booted, '');
   }
 
