@@ -18,7 +18,7 @@ logLevel: info
 sandbox:
   image: roost-sandbox:0.1.0
   resources:
-    requests: { cpu: 50m, memory: 256Mi }
+    requests: { cpu: 50m, memory: 256Mi, ephemeral-storage: 1Gi }
     limits: { memory: 4Gi, ephemeral-storage: 20Gi }
 
 # The volume that holds every Fleet's repositories, journal and logs. Uninstalling keeps it.
