@@ -90,14 +90,11 @@ export class Transport {
 
   async #send(path: string, { method = 'GET', query, body, contentType, accept, signal }: Call) {
     const { url, options } = await this.address(path, query);
-    const payload = body === undefined ? undefined : JSON.stringify(body);
     const payload = body === undefined ? '' : JSON.stringify(body);
     const headers = {
       ...(options.headers as http.OutgoingHttpHeaders),
       accept: accept ?? 'application/json',
       'content-type': contentType ?? 'application/json',
-      // Node leaves the body of a DELETE unframed, and the server would read it as the next request.
-      ...(payload && { 'content-length': Buffer.byteLength(payload) }),
       // Node frames no body of a DELETE by itself, and the server would read it as the next request.
       'content-length': Buffer.byteLength(payload),
       'user-agent': 'roost',
