@@ -1,4 +1,5 @@
 import { createLogUpdate } from 'log-update';
+import stringWidth from 'string-width';
 import { oneLine } from '../../operator/text.ts';
 import type { Site, Snapshot } from '../cluster/fleet.ts';
 import { print, printJson } from '../output.ts';
@@ -58,5 +59,9 @@ export function displayFor(site: Site, output?: 'json'): Display {
 }
 
 export function printDigest(snapshot: Snapshot, sections: Row[][]): void {
-  print(layout(headline(snapshot), sections, { columns: Infinity, rows: DIGEST_ROWS }).join('\n'));
+  const width = process.stdout.isTTY ? process.stdout.columns : Infinity;
+  for (const line of layout(headline(snapshot), sections, { columns: Infinity, rows: DIGEST_ROWS })) {
+    // A command that the terminal folded would be hard to copy.
+    print(stringWidth(line) > width ? line.replace(/ {2}(\S*→ [^→]*)$/, '\n  $1') : line);
+  }
 }
