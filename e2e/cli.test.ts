@@ -253,6 +253,7 @@ describe.concurrent('what goes wrong', () => {
     expect(await shed.exits(2, 'fleet up', { cwd: pathIn(shed, '.git/shed') })).toContain('git fetch --unshallow');
     expect(await shed.exits(1, 'fleet up -n nowhere')).toContain('kubectl create namespace nowhere');
     expect(await shed.exits(1, 'fleet wait')).toMatch(/no Fleet shed[^]*roost fleet up/);
+    expect(await shed.exits(1, 'fleet pause')).toContain('no Fleet shed');
     expect(await objectsOf(shed)).toEqual([]);
 
     await shed.folder('pinned', 'true');

@@ -106,3 +106,10 @@ test('a pipe hears of each change once', () => {
   ]);
   expect(changesBetween(after, after)).toEqual([]);
 });
+
+test('a setback is told once, even if the Task is running again', () => {
+  const history = [{ launch: 1, reason: 'Conflict', message: 'In app.ts.' }];
+  const [before, after] = [snapshot([task('a', 'Running')]), snapshot([task('a', 'Running', { history })])];
+  expect(changesBetween(before, after)).toMatchObject([{ id: 'a', state: 'came back', message: 'In app.ts.' }]);
+  expect(changesBetween(after, after)).toEqual([]);
+});

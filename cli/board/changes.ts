@@ -39,6 +39,16 @@ function statesOf({ fleet, forks, tasks }: Snapshot): Map<string, Change> {
   ]);
 }
 
+/** A Task that comes back often starts again at once, so that no state ever shows why. */
+function setbacksBetween(before: Snapshot, now: Snapshot): Change[] {
+  const told = new Map(before.tasks.map(({ metadata, status }) => [metadata.uid, status.history?.at(-1)?.launch ?? 0]));
+  return now.tasks.flatMap((task) =>
+    (task.status.history ?? [])
+      .filter(({ launch }) => launch > (told.get(task.metadata.uid) ?? 0))
+      .map(({ reason, message }) => ({ kind: 'Task' as const, id: idOf(task), state: 'came back', reason, message })),
+  );
+}
+
 /** With nothing `before`, everything is a change. */
 export function changesBetween(before: Snapshot | undefined, now: Snapshot): Change[] {
   const [old, current] = [before ? statesOf(before) : new Map<string, Change>(), statesOf(now)];
@@ -48,6 +58,7 @@ export function changesBetween(before: Snapshot | undefined, now: Snapshot): Cha
   });
   const gone = [...old].filter(([uid]) => !current.has(uid));
   return [
+    ...(before ? setbacksBetween(before, now) : []),
     ...changed.map(([, change]) => change),
     ...gone.map(([, { kind, id }]) => ({ kind, id, state: 'deleted', message: '' })),
   ];

@@ -13,7 +13,7 @@ const GAP = '  ';
 const LEAST_DETAIL = 24;
 const graphemes = new Intl.Segmenter();
 
-export function clip(text: string, width: number): string {
+function clip(text: string, width: number): string {
   if (stringWidth(text) <= width) return text;
   let [kept, used] = ['', 0];
   for (const { segment } of graphemes.segment(text)) {

@@ -36,7 +36,7 @@ export function isApplied({ spec }: Manifest, live: Live): boolean {
 }
 
 /** Keys may hold dots, so a path is built and compared, never split. */
-export function without(value: unknown, fields: readonly string[], path = ''): unknown {
+function without(value: unknown, fields: readonly string[], path = ''): unknown {
   if (!isRecord(value)) return value;
   const kept = Object.entries(value).filter(([key]) => !fields.includes(`${path}.${key}`));
   return Object.fromEntries(kept.map(([key, inner]) => [key, without(inner, fields, `${path}.${key}`)]));

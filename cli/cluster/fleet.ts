@@ -52,6 +52,7 @@ export async function listForks(site: Site): Promise<Fork[]> {
   return (await site.kube.list(FORKS, membersOf(site))).items;
 }
 
-export function patchFleet({ kube, namespace, name }: Site, spec: Record<string, unknown>): Promise<Fleet> {
-  return kube.patch(FLEETS, { namespace, name }, { spec });
+export async function patchFleet(site: Site, spec: Record<string, unknown>): Promise<Fleet> {
+  await requireFleet(site);
+  return site.kube.patch(FLEETS, site, { spec });
 }

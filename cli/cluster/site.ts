@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { fleetName } from '../../crds/common.ts';
 import { UserError } from '../../operator/errors.ts';
 import { Git } from '../../operator/git/git.ts';
-import { fleetName } from '../../crds/common.ts';
+import { ProgramFailed } from '../../operator/process.ts';
 import { fleetNameOf } from '../project/project.ts';
 import { findRoot } from '../project/root.ts';
 import { withCluster, type ClusterOptions } from './connect.ts';
@@ -33,7 +34,10 @@ export async function withSite<T>(options: SiteOptions, work: (site: Site) => Pr
     throw new UserError(`"${name}" is not a name that a Fleet can have.`, { fix: 'roost fleet ls', exitCode: 2 });
   }
   const git = root && existsSync(join(root, '.git')) ? new Git(root, process.env) : undefined;
-  return withCluster(options, (cluster) => work({ ...cluster, name, root, git }));
+  return withCluster(options, (cluster) => work({ ...cluster, name, root, git })).catch((error: unknown) => {
+    // The user's repository may be damaged, locked or someone else's, and git says what to do about that.
+    throw error instanceof ProgramFailed ? new UserError(error.message) : error;
+  });
 }
 
 export function requireRepository({ git }: Site): Git {

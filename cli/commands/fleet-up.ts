@@ -1,3 +1,5 @@
+import { holds } from '../../crds/conditions.ts';
+import { whyOf } from '../board/standing.ts';
 import { requireFleet } from '../cluster/fleet.ts';
 import { withSite } from '../cluster/site.ts';
 import type { Globals } from '../command.ts';
@@ -10,8 +12,12 @@ export async function run(options: Globals): Promise<void> {
   const project = await readProject(process.cwd(), { fleet: options.fleet });
   for (const note of project.notes) printNote(note);
   await withSite(options, async (site) => {
-    if (!(await fleetUp(site, project))) say(`Nothing changed: the Fleet ${site.name} is up to date.`);
-    const { spec, status } = await requireFleet(site);
+    const changed = await fleetUp(site, project);
+    const fleet = await requireFleet(site);
+    const { spec, status } = fleet;
+    if (!changed) say(`Nothing changed: the Fleet ${site.name} is up to date.`);
+    // After a change, a stall may be one that the change has just mended.
+    if (!changed && holds(fleet, 'Stalled')) printNote(whyOf(fleet));
     const hasTasks =
       project.manifests.some(({ kind }) => kind === 'Task') || Object.keys(status.tasks ?? {}).length > 0;
     if (spec.suspend) say(`It is paused. Next: ${roost(site, 'fleet resume')}`);

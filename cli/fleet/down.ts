@@ -21,7 +21,6 @@ async function stillRunning(site: Site, labelSelector: string): Promise<string[]
 }
 
 export async function fleetDown(site: Site): Promise<void> {
-  await requireFleet(site);
   await patchFleet(site, { stopped: true });
   await requireOperator(site);
   const selector = `${LABELS.fleet}=${site.name}`;

@@ -2,7 +2,7 @@ import type { ManifestOf } from '../project/manifests.ts';
 
 type TaskManifest = ManifestOf<'Task'>;
 
-export const WAVE = 16;
+const WAVE = 16;
 /** Idle forks take the first Tasks as they appear, so these go one by one. After them there is a queue to join. */
 const HEAD = 32;
 

@@ -42,7 +42,9 @@ export async function localBase(git: Git, chosen: string | undefined): Promise<B
 }
 
 export async function requireWholeHistory(git: Git): Promise<void> {
-  if ((await git.text(['rev-parse', '--is-shallow-repository'])) === 'false') return;
+  const [isShallow, format] = await git.lines(['rev-parse', '--is-shallow-repository', '--show-object-format']);
+  if (format !== 'sha1') throw new UserError(`Roost takes only SHA-1 repositories, not ${format}.`, { exitCode: 2 });
+  if (isShallow === 'false') return;
   throw new UserError('This is a shallow clone, and a Fleet needs the whole history.', {
     fix: 'git fetch --unshallow',
     exitCode: 2,
