@@ -42,7 +42,7 @@ export function textOf(body: unknown): string {
 }
 
 /** Counts the objects of these types, at any depth. */
-export function countOf(body: unknown, ...types: string[]): number {
+function countOf(body: unknown, ...types: string[]): number {
   return valuesIn(body).filter(
     (value) => value instanceof Object && 'type' in value && types.includes(value.type as string),
   ).length;
