@@ -25,7 +25,8 @@ const FETCHED_REF = 'refs/roost/fetched';
 /** Whether a Secret for `prefix` may be sent to `url`. "https://host" does not cover "https://host.example.com". */
 export function covers(prefix: string, url: string): boolean {
   if (!url.startsWith(prefix) || /(^|\/)(\.|%2e){2}(\/|$)/i.test(url)) return false;
-  return /[/:]$/.test(prefix) || /^(\.git)?(\/|$)/.test(url.slice(prefix.length));
+  const rest = url.slice(prefix.length);
+  return /[/:]$/.test(prefix) || rest.startsWith('/') || rest === '' || rest === '.git';
 }
 
 // Credentials travel in the environment and in a private folder: never in an argument, a url or the repository.
