@@ -203,7 +203,11 @@ describe.concurrent('a working day', () => {
       expect.objectContaining({ replicas: 4, idleTimeout: '7m', gate: 'true' }),
     ]);
     const versions = async () => (await objectsOf(barn)).map(({ metadata }) => metadata.resourceVersion);
-    await until('the status has settled', async () => (await barn.get()).status.replicas === 4);
+    await barn.reaches('Stopped');
+    await until('the statuses have settled', async () => {
+      const stopped = (await barn.forks()).filter(({ status }) => status.phase === 'Stopped');
+      return stopped.length === 5 && (await barn.get()).status.replicas === 4;
+    });
     const before = await versions();
     expect(await barn.ok('fleet up')).toContain('Nothing changed');
     expect(await versions()).toEqual(before);

@@ -51,6 +51,16 @@ test("reports the server's refusal, and the error channel", async () => {
   await expect(stream.toArray()).rejects.toThrow('no listener');
 });
 
+test('an error that comes before anyone listens waits for the reader', async () => {
+  const kube = await apiServer((socket) => {
+    socket.send(Buffer.from('\x01no listener'));
+    socket.close();
+  });
+  const stream = await connectToPod(kube, target);
+  await sleep(100);
+  await expect(stream.toArray()).rejects.toThrow('no listener');
+});
+
 test('a slow reader holds the sender back, and loses nothing', async () => {
   const [count, size] = [1000, 64 * 1024];
   const kube = await apiServer((socket) => {

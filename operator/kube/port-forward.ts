@@ -19,9 +19,16 @@ const HANDSHAKE_MS = 10_000;
 
 function streamOver(socket: WebSocket): Duplex {
   const greeted = new Set<number | undefined>();
+  let startReading = () => {};
+  // A port that nothing listens on fails at once, before the caller can have a listener for errors.
+  const hasReader = new Promise<void>((resolve) => (startReading = resolve));
+  let hasFailed = false;
   const stream = new Duplex({
     allowHalfOpen: false,
-    read: () => socket.resume(),
+    read: () => {
+      startReading();
+      socket.resume();
+    },
     write: (chunk: Buffer, _encoding, done) => socket.send(Buffer.concat([Buffer.of(DATA), chunk]), done),
     destroy: (error, done) => {
       socket.terminate();
@@ -31,10 +38,12 @@ function streamOver(socket: WebSocket): Duplex {
   socket.on('message', (message: Buffer) => {
     const [channel] = message;
     if (!greeted.has(channel)) greeted.add(channel);
-    else if (channel !== DATA) stream.destroy(new Error(message.subarray(1).toString()));
-    else if (!stream.push(message.subarray(1))) socket.pause();
+    else if (channel !== DATA) {
+      hasFailed = true;
+      void hasReader.then(() => stream.destroy(new Error(message.subarray(1).toString())));
+    } else if (!stream.push(message.subarray(1))) socket.pause();
   });
-  socket.on('close', () => stream.push(null));
+  socket.on('close', () => hasFailed || stream.push(null));
   return stream;
 }
 
