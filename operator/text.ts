@@ -18,6 +18,15 @@ export function lastLine(text: string): string {
   return oneLine(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
 }
 
+/** The line of a failed program's output that most likely says why. Test runners end in a summary or a stack trace. */
+export function likelyCause(output: string): string {
+  const lines = plainText(output).split('\n');
+  const complaint = lines.find((line) =>
+    /^\s*(not ok |[✖✗×] |(--- )?FAIL(ED)?\b|\w*(error|fatal)\b ?[:[])|: error\b/i.test(line),
+  );
+  return oneLine(complaint ?? lines.findLast((line) => /\p{L}/u.test(line)) ?? '');
+}
+
 /** "a, b, c and 4 more". */
 export function someOf(items: readonly string[], shown = 3): string {
   const listed = items.slice(0, shown).join(', ');

@@ -12,7 +12,7 @@ export const SUSPENDED = resting('Suspended', 'It is suspended. Unset spec.suspe
 export const FLEET_STOPPED = resting('FleetStopped', 'The Fleet is down. Start it: roost fleet up');
 const FLEET_PAUSED = resting('FleetPaused', 'The Fleet is paused. Go on: roost fleet resume');
 
-export function namedFork(id: string | undefined, { forks }: Snapshot): Fork | undefined {
+function namedFork(id: string | undefined, { forks }: Snapshot): Fork | undefined {
   return id === undefined ? undefined : forks.find((fork) => fork.spec.role === 'Named' && idOf(fork) === id);
 }
 

@@ -1,5 +1,6 @@
-import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import split from 'split2';
 import { acceptFor, trimmed, type Kube, type Selection } from './client.ts';
 import { keyOf, pathOf, type Kind, type KubeObject } from './resources.ts';
 import { ApiError } from './transport.ts';
@@ -110,8 +111,9 @@ export class Informer<T extends KubeObject> {
         accept: acceptFor(selection, ''),
         signal: watch.signal,
       });
-      for await (const line of createInterface({ input: stream })) {
-        const event = JSON.parse(line) as WatchEvent<T>;
+      // The loop hears of an error through the last stream.
+      for await (const line of pipeline(stream, split(), () => {})) {
+        const event = JSON.parse(line as string) as WatchEvent<T>;
         if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object.message);
         position.version = event.object.metadata.resourceVersion;
         if (event.type === 'DELETED') this.#remove(event.object);

@@ -1,12 +1,12 @@
 import { messageOf } from '../errors.ts';
 import { OutputTooLarge } from '../process.ts';
-import { lastLine, oneLine } from '../text.ts';
+import { oneLine } from '../text.ts';
 import type { Connection } from './connection.ts';
 import { launch } from './launch.ts';
 import { outcomeOf } from './outcome.ts';
 import { killLeftovers } from './processes.ts';
 import { LIMITS, type GateOrder, type Outcome, type Progress, type Report, type WorkOrder } from './protocol.ts';
-import { sandboxEnv, shellLine, supervise } from './supervise.ts';
+import { describeExit, sandboxEnv, shellLine, supervise } from './supervise.ts';
 import { TaskFolder } from './task-folder.ts';
 import { SetupFailed, type Job, type Workspace } from './workspace.ts';
 
@@ -113,8 +113,6 @@ export async function doGate(
   const shell = { argv: shellLine(gate), cwd: workspace.clone.dir, env: sandboxEnv(ground.env) };
   const exit = await supervise({ ...shell, ...job, timeoutMs });
   await killLeftovers();
-  const how = exit.cause === 'timeout' ? 'ran past landing.gateTimeout' : exit.how;
-  const said = lastLine(exit.tail);
-  const message = `"${oneLine(gate, 80)}" ${how}${said ? `: ${said}` : '.'}`;
+  const message = describeExit(gate, exit, 'ran past landing.gateTimeout');
   return finished(exit.ok ? 'green' : 'red', { message, output: exit.tail });
 }

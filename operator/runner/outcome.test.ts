@@ -49,6 +49,13 @@ describe('supervise', () => {
     expect(ended).toMatchObject({ ok: false, cause: 'timeout', how: 'was killed by SIGKILL' });
   });
 
+  test('reads an event whole, whatever is in its strings', async () => {
+    const lines: string[] = [];
+    const event = JSON.stringify({ result: 'a\u2028b' });
+    await start(['cat'], { input: `${event}\n`, transcript: { read: (line) => void lines.push(line) } });
+    expect(lines).toEqual([event]);
+  });
+
   test('names a program that is missing', async () => {
     expect(await start(['no-such-program'])).toMatchObject({ ok: false, how: "is not in the sandbox's image" });
   });

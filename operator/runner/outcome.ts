@@ -1,7 +1,7 @@
 import type { Ending } from '../agents/agent.ts';
 import { lastLine, oneLine } from '../text.ts';
 import type { Outcome } from './protocol.ts';
-import { SILENCE_MINUTES, type Exit } from './supervise.ts';
+import { describeExit, SILENCE_MINUTES, type Exit } from './supervise.ts';
 
 export interface Run {
   program: string;
@@ -20,15 +20,13 @@ export function outcomeOf({ program, exit, events, folder }: Run): Outcome {
   }
   if (exit.ok && !events) return { kind: 'success', summary: lastLine(exit.tail), folder };
 
-  const name = oneLine(program, 80);
   const output = exit.tail;
   if (exit.cause === 'stop') return { kind: 'stopped' };
-  if (exit.cause === 'timeout') return { kind: 'timeout', message: `${name} ran past the Task's timeout.`, output };
-  if (exit.cause === 'silence') {
-    return { kind: 'timeout', message: `${name} was silent for ${SILENCE_MINUTES} minutes.`, output };
+  if (exit.cause === 'timeout' || exit.cause === 'silence') {
+    const how = exit.cause === 'timeout' ? "ran past the Task's timeout" : `was silent for ${SILENCE_MINUTES} minutes`;
+    return { kind: 'timeout', message: `"${oneLine(program, 80)}" ${how}.`, output };
   }
   if (ending?.kind === 'failed') return { kind: 'failed', message: oneLine(ending.message, 500), output };
-  const said = lastLine(output);
   const how = exit.ok ? 'exited without reporting a result' : exit.how;
-  return { kind: 'failed', message: `${name} ${how}${said ? `: ${said}` : '.'}`, output };
+  return { kind: 'failed', message: describeExit(program, { ...exit, how }), output };
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
+import split from 'split2';
 import type { Transcript } from '../agents/agent.ts';
+import { likelyCause, oneLine } from '../text.ts';
 import { signal } from './processes.ts';
 import { LIMITS } from './protocol.ts';
 
@@ -62,7 +63,8 @@ export async function supervise({ argv, cwd, env, input, timeoutMs, stop, transc
   child.stderr.setEncoding('utf8').on('data', write);
   if (transcript) {
     listen(transcript);
-    createInterface({ input: child.stdout }).on('line', (line) => {
+    // Not readline, which also breaks at U+2028, a character that JSON leaves as it is.
+    child.stdout.pipe(split()).on('data', (line: string) => {
       const shown = transcript.read(line);
       if (shown) write(`${shown}\n`);
       listen(transcript);
@@ -98,4 +100,10 @@ export function sandboxEnv(...extras: (NodeJS.ProcessEnv | undefined)[]): NodeJS
 /** With -e, so that a gate of several lines is red if any of them fails, and not only the last. */
 export function shellLine(text: string): string[] {
   return ['sh', '-e', '-c', text];
+}
+
+/** `"npm test" exited 1: not ok 3 - totals`. `overrun` words a timeout. */
+export function describeExit(line: string, { cause, how, tail }: Exit, overrun = how): string {
+  const said = cause === 'timeout' ? '' : likelyCause(tail);
+  return `"${oneLine(line, 80)}" ${cause === 'timeout' ? overrun : how}${said ? `: ${said.replace(/\.$/, '')}` : ''}.`;
 }

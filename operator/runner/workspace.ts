@@ -1,11 +1,10 @@
 import { messageOf } from '../errors.ts';
 import { receivePack } from '../git/packs.ts';
-import { lastLine, oneLine } from '../text.ts';
 import { Clone } from './clone.ts';
 import type { Connection } from './connection.ts';
 import { killLeftovers } from './processes.ts';
 import { LIMITS, type Ground } from './protocol.ts';
-import { sandboxEnv, shellLine, supervise } from './supervise.ts';
+import { describeExit, sandboxEnv, shellLine, supervise } from './supervise.ts';
 
 const DEFAULT_SETUP_INPUTS = `
   package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml pnpm-workspace.yaml bun.lock bun.lockb
@@ -102,9 +101,8 @@ export class Workspace {
       const exit = await supervise({ ...shell, timeoutMs: LIMITS.setupMs, stop, log });
       await killLeftovers();
       if (!exit.ok) {
-        const how = exit.cause === 'timeout' ? `ran for over ${LIMITS.setupMs / 60_000} minutes` : exit.how;
-        const said = lastLine(exit.tail);
-        throw new SetupFailed(`Setup "${oneLine(setup, 80)}" ${how}${said ? `: ${said}` : '.'}`, exit.tail);
+        const overrun = `ran for over ${LIMITS.setupMs / 60_000} minutes`;
+        throw new SetupFailed(`Setup ${describeExit(setup, exit, overrun)}`, exit.tail);
       }
       await this.clone.keepUntracked(commit);
       await this.clone.resetFiles(commit);

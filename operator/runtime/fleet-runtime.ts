@@ -74,7 +74,11 @@ export class FleetRuntime implements FleetContext {
       gitSecrets: () => cache.gitSecretsIn(fleet.metadata.namespace),
       allowHttp,
       replaced: listen,
-      changed: () => this.wake(),
+      changed: () => {
+        this.wake();
+        // Whoever gave it a base is waiting to see that in the status.
+        this.#surveys.set(0);
+      },
     });
     this.#passes.set(0);
   }

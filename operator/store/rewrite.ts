@@ -7,7 +7,7 @@ export interface Rules {
   parentFor(commit: string): string | undefined;
 }
 
-export interface Rewritten {
+interface Rewritten {
   /** For `fast-import`, which then prints the new id of each of `originals`, in order. */
   stream: Buffer;
   originals: string[];
@@ -30,7 +30,7 @@ function unquote(path: string): string {
 }
 
 /** Applies the rules to the output of `fast-export --no-data --show-original-ids`. */
-export function rewriteStream(exported: Buffer, rules: Rules): Rewritten {
+function rewriteStream(exported: Buffer, rules: Rules): Rewritten {
   const kept: Buffer[] = [];
   const originals: string[] = [];
   let marks = '';
