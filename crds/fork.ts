@@ -19,7 +19,7 @@ export const forkSpec = withRules(
 
 export const forkStatus = commonStatus.extend({
   phase: z.enum(['Starting', 'Idle', 'Busy', 'Asleep', 'Stopped', 'Broken']).optional().describe('A summary.'),
-  task: z.string().optional().describe('The id of the Task that it works on or gates. It may lag by a second.'),
+  task: z.string().optional().describe('The id of the Task that it works on or gates. It may lag by two seconds.'),
 });
 
 export type ForkSpec = z.infer<typeof forkSpec>;

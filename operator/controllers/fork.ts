@@ -11,7 +11,7 @@ import { runtimeOf, updateStatus, type World } from './world.ts';
 
 const RETRY_MS = 5000;
 /** A fork goes between Idle and Busy many times a second. Its status follows no faster than this. */
-const CHURN_MS = 1000;
+const CHURN_MS = 2000;
 
 function runnerOf(
   runtime: FleetRuntime | undefined,

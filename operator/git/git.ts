@@ -1,4 +1,5 @@
 import { run, type Ran, type RunOptions } from '../process.ts';
+import { Session } from './session.ts';
 
 export type GitOptions = Omit<RunOptions, 'cwd'>;
 
@@ -21,6 +22,7 @@ export function isolatedEnv(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
 export class Git {
   readonly dir: string;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #sessions = new Map<string, Session>();
 
   /** The CLI passes `process.env`, since a user's repository runs with the user's settings. */
   constructor(dir: string, env: NodeJS.ProcessEnv = isolatedEnv()) {
@@ -35,6 +37,13 @@ export class Git {
       cwd: this.dir,
       env: options.env ? { ...this.#env, ...options.env } : this.#env,
     });
+  }
+
+  /** The one kept process with these arguments. */
+  session(args: readonly string[]): Session {
+    const session = this.#sessions.get(args.join(' ')) ?? new Session(args, { cwd: this.dir, env: this.#env });
+    this.#sessions.set(args.join(' '), session);
+    return session;
   }
 
   async text(args: readonly string[], options?: GitOptions): Promise<string> {

@@ -28,11 +28,15 @@ export function packStream(git: Git, wanted: Wanted): Readable {
   return output;
 }
 
-/** With `untrusted`, malformed objects and dangling links are refused. */
-export async function receivePack(git: Git, input: Buffer | Readable, { untrusted = false } = {}): Promise<void> {
+/** With `untrusted`, malformed objects and dangling links are refused. With `keep`, it stays a pack however small. */
+export async function receivePack(
+  git: Git,
+  input: Buffer | Readable,
+  { untrusted = false, keep = false } = {},
+): Promise<void> {
   const objects = Buffer.isBuffer(input) && input.length >= 12 ? input.readUInt32BE(8) : Infinity;
   if (objects === 0) return;
-  const command = objects < UNPACK_LIMIT ? ['unpack-objects', '-q'] : ['index-pack', '--stdin'];
+  const command = objects < UNPACK_LIMIT && !keep ? ['unpack-objects', '-q'] : ['index-pack', '--stdin'];
   await git.run(untrusted ? [...command, '--strict'] : command, { input });
 }
 

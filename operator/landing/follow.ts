@@ -1,7 +1,8 @@
 import type { Git } from '../git/git.ts';
+import { writeCommit, type CommitText } from '../git/plumbing.ts';
 import type { Commits } from '../store/entries.ts';
 import { taskIdIn } from './message.ts';
-import { replay, writeCommit, type CommitText } from './replay.ts';
+import { replay } from './replay.ts';
 
 interface LineCommit extends CommitText {
   parent: string;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Task } from '../../crds/task.ts';
 import { messageOf } from '../errors.ts';
+import { writeCommit } from '../git/plumbing.ts';
 import { log } from '../log.ts';
 import type { Setback } from '../store/entries.ts';
 import type { TaskRecord } from '../store/record.ts';
@@ -10,7 +11,7 @@ import { stalled, working, type Verdict } from '../verdict.ts';
 import { rebuild, undelivered } from './follow.ts';
 import { commitMessage } from './message.ts';
 import { listPaths } from './policy.ts';
-import { replay, writeCommit } from './replay.ts';
+import { replay } from './replay.ts';
 
 export interface GateResult {
   isGreen: boolean;

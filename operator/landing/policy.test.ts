@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { changesIn } from '../git/plumbing.ts';
 import { aTask } from '../testing/objects.ts';
 import { commit, emptyRepository, treeOf } from '../testing/stores.ts';
 import { commitMessage, taskIdIn } from './message.ts';
-import { changesIn, refusalOf, stillMarked } from './policy.ts';
+import { refusalOf, stillMarked } from './policy.ts';
 import { replay } from './replay.ts';
 
 const added = (path, mode = '100644') => ({ path, mode, isNew: true });
@@ -30,6 +31,7 @@ test('finds the markers that a replay left, and not those that a file always had
   expect(await stillMarked(git, replayed.tree, ['a *', 'manual'])).toEqual(['a *']);
   expect(await stillMarked(git, tree, ['a *'])).toEqual([]);
   expect(await changesIn(git, base, tree)).toEqual([{ path: 'a *', mode: '100644', isNew: false }]);
+  for (const notATree of [base, 'f'.repeat(40)]) expect(await changesIn(git, base, notATree)).toBeUndefined();
 });
 
 test.each([

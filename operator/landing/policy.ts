@@ -1,25 +1,11 @@
 import type { Git } from '../git/git.ts';
+import type { Change } from '../git/plumbing.ts';
 import type { Setback } from '../store/entries.ts';
 import { isShadowed } from '../store/shadow.ts';
 import { oneLine, someOf } from '../text.ts';
 
-export interface Change {
-  path: string;
-  /** After the change: "000000" for a deletion. */
-  mode: string;
-  isNew: boolean;
-}
-
 const DELETED = '000000';
 const NESTED_REPOSITORY = '160000';
-
-export async function changesIn(view: Git, base: string, tree: string): Promise<Change[]> {
-  const fields = await view.fields(['diff-tree', '-r', '-z', '--no-renames', base, `${tree}^{tree}`]);
-  return Array.from({ length: fields.length / 2 }, (_, index) => {
-    const [before, mode] = fields[2 * index]!.slice(1).split(' ');
-    return { path: fields[2 * index + 1]!, mode: mode!, isNew: before !== mode };
-  });
-}
 
 /** Of these files, the ones in which conflict markers are left. */
 export async function stillMarked(view: Git, tree: string, paths: readonly string[]): Promise<string[]> {

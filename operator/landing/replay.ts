@@ -20,22 +20,3 @@ export async function replay(
   if (!merged) throw new Error(`git could not replay ${tree} on ${onto}.`);
   return { tree: merged, conflicts: code === 1 && conflicts.length === 0 ? ['.'] : conflicts };
 }
-
-export interface CommitText {
-  message: string;
-  /** Seconds since the epoch. */
-  authoredAt: number;
-}
-
-const IDENTITY = { name: 'Roost', email: 'noreply@roost.dev' };
-
-export function writeCommit(view: Git, tree: string, parent: string, { message, authoredAt }: CommitText) {
-  const env = {
-    GIT_AUTHOR_NAME: IDENTITY.name,
-    GIT_AUTHOR_EMAIL: IDENTITY.email,
-    GIT_AUTHOR_DATE: `@${authoredAt} +0000`,
-    GIT_COMMITTER_NAME: IDENTITY.name,
-    GIT_COMMITTER_EMAIL: IDENTITY.email,
-  };
-  return view.text(['commit-tree', '-p', parent, tree], { env, input: message });
-}

@@ -1,17 +1,25 @@
-import { chmodSync, linkSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { linkSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { Git, isolatedEnv } from '../git/git.ts';
-import { packBytes } from '../git/packs.ts';
+import { packBytes, receivePack } from '../git/packs.ts';
+import { IDENTITY } from '../git/plumbing.ts';
 import { run } from '../process.ts';
+import { conform, KEEP, remove } from './files.ts';
 import { LIMITS } from './protocol.ts';
 
 const BRANCH = 'refs/heads/roost';
+const PACKS_BEFORE_REPACK = 32;
 
 const CONFIG = `[core]
 	repositoryformatversion = 0
 	filemode = true
 	fsync = none
 	looseCompression = 1
+[pack]
+	compression = 1
+	threads = 1
+	writeReverseIndex = false
 [index]
 	skipHash = true
 [gc]
@@ -19,8 +27,8 @@ const CONFIG = `[core]
 [maintenance]
 	auto = false
 [user]
-	name = Roost
-	email = noreply@roost.dev
+	name = ${IDENTITY.name}
+	email = ${IDENTITY.email}
 `;
 
 /** Task folders are never part of a change. The brackets keep git from calling the pattern an ignored path. */
@@ -31,7 +39,6 @@ const NOT_TASK_FOLDERS = `:(exclude,glob)[.]${TASK_FOLDERS.slice(1)}/**`;
 const KEPT_BY_NAME = 500;
 
 const asPattern = (path: string) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&').replaceAll('\n', '?')}`;
-const remove = (path: string) => rmSync(path, { recursive: true, force: true });
 
 /** The sandbox's clone. An agent may have done anything to it, so nothing is assumed but its objects. */
 export class Clone {
@@ -41,6 +48,7 @@ export class Clone {
   /** A hard link to the index as the last reset left it. A copy would have a later time, which hides quick edits. */
   readonly #cleanIndex: string;
   #hasCleanIndex = false;
+  #packs = 0;
   /** What setup made: patterns for the ignored paths, and for those that git would otherwise pick up. */
   #kept: { ignored: string[]; untracked: string[] } = { ignored: [], untracked: [] };
 
@@ -65,14 +73,23 @@ export class Clone {
 
   /** Leaves only the objects: no lock, hook, setting, stash, branch or half-done rebase survives. */
   resetGitDir(head?: string): void {
-    chmodSync(this.#gitDir, 0o755);
-    for (const name of readdirSync(this.#gitDir)) if (name !== 'objects') remove(join(this.#gitDir, name));
-    for (const name of ['refs/heads', 'info', 'hooks']) mkdirSync(join(this.#gitDir, name), { recursive: true });
-    writeFileSync(join(this.#gitDir, 'config'), CONFIG);
-    writeFileSync(join(this.#gitDir, 'HEAD'), `ref: ${BRANCH}\n`);
-    writeFileSync(join(this.#gitDir, 'info/exclude'), [`/${TASK_FOLDERS}/`, ...this.#kept.untracked, ''].join('\n'));
-    if (head) writeFileSync(join(this.#gitDir, BRANCH), `${head}\n`);
+    conform(this.#gitDir, {
+      objects: KEEP,
+      config: CONFIG,
+      HEAD: `ref: ${BRANCH}\n`,
+      hooks: {},
+      info: { exclude: [`/${TASK_FOLDERS}/`, ...this.#kept.untracked, ''].join('\n') },
+      refs: { heads: head ? { [basename(BRANCH)]: `${head}\n` } : {} },
+    });
     if (this.#hasCleanIndex) linkSync(this.#cleanIndex, join(this.#gitDir, 'index'));
+  }
+
+  /** One pack is far cheaper to write than its objects one by one, and every so often the small ones are joined. */
+  async receive(pack: Buffer | Readable): Promise<void> {
+    // A git older than 2.32 refuses, and only gets slower.
+    if (++this.#packs % PACKS_BEFORE_REPACK === 0)
+      await this.git.run(['repack', '-dqn', '--geometric=2'], { ok: [0, 129] });
+    await receivePack(this.git, pack, { keep: true });
   }
 
   /** After `resetGitDir(commit)`: makes the files exactly that commit's, plus what setup made. */

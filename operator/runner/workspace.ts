@@ -1,5 +1,4 @@
 import { messageOf } from '../errors.ts';
-import { receivePack } from '../git/packs.ts';
 import { Clone } from './clone.ts';
 import type { Connection } from './connection.ts';
 import { killLeftovers } from './processes.ts';
@@ -77,10 +76,10 @@ export class Workspace {
       await clone.wipe();
     }
     if (pack && head) {
-      await receivePack(clone.git, pack);
+      await clone.receive(pack);
     } else if (head !== commit || tree) {
       const wanted = { wants: tree ? [commit, tree] : [commit], haves: head ? [head] : [] };
-      await this.#connection.fetchPack(wanted, (stream) => receivePack(clone.git, stream));
+      await this.#connection.fetchPack(wanted, (stream) => clone.receive(stream));
     }
     if (!head) clone.resetGitDir(commit);
     await clone.resetFiles(commit);

@@ -2,7 +2,8 @@ import type { WebSocket } from 'ws';
 import { judge } from '../dispatch/judge.ts';
 import { messageOf } from '../errors.ts';
 import { receivePack } from '../git/packs.ts';
-import { changesIn, refusalOf, stillMarked } from '../landing/policy.ts';
+import { changesIn } from '../git/plumbing.ts';
+import { refusalOf, stillMarked } from '../landing/policy.ts';
 import { log } from '../log.ts';
 import { ProgramFailed } from '../process.ts';
 import { fromRunner, LIMITS, type FromRunner, type Outcome, type Progress, type Report } from '../runner/protocol.ts';
@@ -136,6 +137,7 @@ export class Reports {
     if (pack) await receivePack(store.view, pack, { untrusted: true });
     if (Object.keys(notes).length > 0) await store.files.saveNotes(uid, notes);
     const changes = await changesIn(store.view, base, tree);
+    if (!changes) throw new ProgramFailed(['git', 'diff-tree'], 'failed', `${tree} is not a tree that was sent.`);
     const messages = [...new Set([...(earlier?.messages ?? []), ...progress.messages])].slice(-LIMITS.commitMessages);
     return { changes, work: changes.length > 0 ? { base, tree, messages } : undefined };
   }

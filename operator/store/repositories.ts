@@ -14,6 +14,9 @@ const CONFIG = `[core]
 	bare = true
 	fsync = committed,reference
 	looseCompression = 1
+[pack]
+	compression = 1
+	threads = 1
 [gc]
 	auto = 0
 [maintenance]
