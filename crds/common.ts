@@ -30,6 +30,8 @@ export interface CelRule {
   message: string;
 }
 
+type Rule<Value> = CelRule & { holds?: (value: Value) => boolean };
+
 /** The CEL rules of each schema that has any, for the CRD generator. */
 export const celRules = z.registry<{ rules: CelRule[] }>();
 
@@ -37,10 +39,7 @@ export const celRules = z.registry<{ rules: CelRule[] }>();
  * Adds rules, each stated twice: in CEL for the API server, and as `holds` for files that the CLI reads.
  * A rule about `oldSelf` has no second form.
  */
-export function withRules<S extends z.ZodType>(
-  schema: S,
-  ...rules: (CelRule & { holds?: (value: z.output<S>) => boolean })[]
-): S {
+export function withRules<S extends z.ZodType>(schema: S, ...rules: Rule<z.output<S>>[]): S {
   const checked = rules.reduce((sum, { holds, message }) => (holds ? sum.refine(holds, message) : sum), schema);
   celRules.add(checked as z.ZodType, { rules: rules.map(({ rule, message }) => ({ rule, message })) });
   return checked;
@@ -75,20 +74,23 @@ export const prompt = withRules(
   },
 );
 
-function matching(pattern: string, limit: number, message: string) {
+function matching(pattern: string, limit: number, message: string, ...more: Rule<string>[]) {
   const regex = new RegExp(`^(${pattern})$`);
-  return withRules(z.string().max(limit), {
-    rule: `self.matches(r'${regex.source.replaceAll('\\/', '/')}')`,
-    holds: (text) => regex.test(text),
-    message,
-  });
+  const rule = `self.matches(r'${regex.source.replaceAll('\\/', '/')}')`;
+  return withRules(z.string().max(limit), { rule, holds: (text) => regex.test(text), message }, ...more);
 }
 
-export const duration = matching(
-  '([0-9]{1,3}h)?([0-9]{1,4}m)?([0-9]{1,6}s)?',
-  17,
-  'Write a duration as 45s, 10m or 1h30m.',
-).min(2);
+const DURATION = '([0-9]{1,3}h)?([0-9]{1,4}m)?([0-9]{1,6}s)?';
+const DURATION_HINT = 'Write a duration as 45s, 10m or 1h30m.';
+
+export const duration = matching(DURATION, 17, DURATION_HINT).min(2);
+
+/** Elsewhere a timeout of 0 means none. Here it would end everything at once, so it is refused. */
+export const timeout = matching(DURATION, 17, DURATION_HINT, {
+  rule: "self.matches('[1-9]')",
+  holds: (text) => /[1-9]/.test(text),
+  message: 'A timeout cannot be zero. For practically none, write 500h.',
+});
 
 export function toMilliseconds(text: string): number {
   // A timer holds no more than this, which is 24 days.

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { agent, commonStatus, duration, mapOf, withRules, type Resource } from './common.ts';
+import { agent, commonStatus, duration, timeout, mapOf, withRules, type Resource } from './common.ts';
 
 const shellLine = z.string().min(1).max(16_384);
 
@@ -61,7 +61,7 @@ const sandbox = z.strictObject({
 
 const landing = z.strictObject({
   slots: z.int().min(1).max(32).default(1).describe('Gate forks. Each line gates one change at a time.'),
-  gateTimeout: duration.default('30m').describe('A gate that runs longer is red.'),
+  gateTimeout: timeout.default('30m').describe('A gate that runs longer is red.'),
   publish: z.enum(['Never']).default('Never').describe('`Never`: work leaves the cluster only through `roost merge`.'),
 });
 

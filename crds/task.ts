@@ -2,7 +2,7 @@ import { z } from 'zod';
 import {
   agent,
   commonStatus,
-  duration,
+  timeout,
   fleetName,
   frozen,
   id,
@@ -42,7 +42,7 @@ export const taskSpec = withRules(
       .describe("Ids of Tasks whose changes must be in this Task's line first."),
     priority: z.int().min(-1_000_000).max(1_000_000).default(0).describe('Higher goes first; then older; then by id.'),
     attempts: z.int().min(1).max(100).default(3).describe('Charged attempts before it fails. Raise it to try again.'),
-    timeout: duration.default('2h').describe('The longest that one attempt may run.'),
+    timeout: timeout.default('2h').describe('The longest that one attempt may run.'),
     suspend: z.boolean().optional().describe('Checkpoint and stop it, at no charge, until this is unset.'),
     cancel: z.boolean().optional().describe('Stop it for good. A change that has not landed never will.'),
   }),

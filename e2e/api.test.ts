@@ -57,6 +57,7 @@ describe('on apply', () => {
     [manifest('Fleet', { repository: { url: 'file:///store/other/real.git' } }), /https or ssh url/],
     [manifest('Fleet', { sandbox: { env: { ROOST_GATEWAY: 'x' } } }), /does not start with ROOST_/],
     [manifest('Fleet', {}, 'has.dot'), /Name a Fleet with at most 48/],
+    [task({ timeout: '0s' }), /cannot be zero/],
     [task({ id: '../up' }), /one line, with no/],
     [task({ files: { '../up': '' } }), /without a folder/],
     [task({ prompt: 'é'.repeat(131_073) }), /256 KiB at most/],

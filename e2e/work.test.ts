@@ -100,7 +100,9 @@ describe.concurrent('work', () => {
     expect(reasonOf(await fleet.taskReaches('claims', 'Done'))).toBe('NothingToChange');
     expect(reasonOf(await fleet.taskReaches('idle', 'Failed'))).toBe('NoChange');
 
-    await fleet.patchTask('asks', { prompt: 'cp "$ROOST_TASK_DIR/decision.md" decided' });
+    await fleet.patchTask('asks', {
+      prompt: 'cp "$ROOST_TASK_DIR/decision.md" decided; git rm -rq .agent; git add -Af; git commit -qm All',
+    });
     await fleet.taskReaches('asks', 'Done');
     const line = await fleet.line();
     expect(await fleet.repository.git.lines(['diff', '--name-only', 'HEAD', line.tip])).toEqual(['decided']);
@@ -109,7 +111,12 @@ describe.concurrent('work', () => {
   test('finds what setup made, which runs again only when its inputs change', async (context) => {
     const setup = 'mkdir -p deps; cat package.json >> deps/runs; echo made > unignored; test -z "$BREAK"';
     const files = { 'package.json': 'v1\n', '.gitignore': 'deps/\n*.log\n' };
-    const fleet = await suite.fleet(context, 'setup', { files, spec: { setup, sandbox: { env: { BREAK: 'yes' } } } });
+    const fleet = await suite.fleet(context, 'setup', {
+      files,
+      spec: { setup: 'echo hanging; sleep 600', sandbox: { env: { BREAK: 'yes' } } },
+    });
+    await until('setup hangs', () => fleet.exec('pool-1', 'pgrep sleep'));
+    await fleet.patch({ setup });
     await fleet.add('first', 'cp deps/runs first; touch stray.log');
     expect(messageOn(await fleet.taskReaches('first', 'SetupFailed'))).toMatch(/Setup "mkdir.*exited 1/);
     await fleet.patch({ sandbox: { env: null } });

@@ -13,7 +13,7 @@ import { run as runProgram } from '../../operator/process.ts';
 import { board } from '../board/board.ts';
 import { displayFor, printDigest } from '../board/display.ts';
 import { login, parseAccount } from '../cluster/accounts.ts';
-import type { Site, Snapshot } from '../cluster/fleet.ts';
+import type { Site } from '../cluster/fleet.ts';
 import { printProgress } from '../cluster/release-target.ts';
 import { withSite } from '../cluster/site.ts';
 import type { Globals } from '../command.ts';
@@ -34,9 +34,7 @@ One task depends on another, two conflict, and one fails the gate once.`;
 const heading = (command: string) => print(`\n${paint('bold', `$ ${command}`)}`);
 
 async function watchToTheEnd(site: Site, lookAround: string): Promise<void> {
-  const { show: draw, close } = displayFor(site);
-  // For a moment after the upload, the status still asks for one.
-  const show = (snapshot: Snapshot) => snapshot.fleet.status.base && draw(snapshot);
+  const { show, close } = displayFor(site);
   const { verdict, snapshot } = await waitForFleet(site, { show, timeoutMs: PATIENCE_MS }).finally(close);
   printDigest(snapshot, verdict === 'done' ? [] : board(snapshot, site, Date.now()));
   if (verdict !== 'done') throw new UserError('Not every task of the demo landed.', { fix: lookAround });

@@ -1,3 +1,5 @@
+import { oneLine } from '../../operator/text.ts';
+
 export interface Field {
   key: string;
   /** As written, with its quotes. */
@@ -39,7 +41,7 @@ function openingLine(lines: string[]): number | undefined {
 }
 
 /** coop's front matter, which is not YAML: it writes titles unquoted, even those that hold ": ". */
-export function parseTaskText(text: string): { fields: Field[]; title: string | undefined } {
+export function parseTaskText(text: string): { fields: Field[]; title: string | undefined; prompt: string } {
   const lines = text.split('\n');
   const start = (openingLine(lines) ?? Infinity) + 1;
   const end = lines.findIndex((line, index) => index >= start && line.trim() === '---');
@@ -61,5 +63,18 @@ export function parseTaskText(text: string): { fields: Field[]; title: string | 
     }
   }
   const title = unquote(fields.findLast(({ key }) => key === 'title')?.value ?? '');
-  return { fields, title: title || firstHeading(lines.slice(end + 1)) };
+  const heading = firstHeading(lines.slice(end + 1));
+  // The keys are settings, which must not reach a `command` or make finished work look new. A title is part of the ask.
+  const body =
+    end < 0
+      ? text
+      : lines
+          .slice(end + 1)
+          .join('\n')
+          .replace(/^\s*\n/, '');
+  return {
+    fields,
+    title: title || heading,
+    prompt: title && title !== heading ? `# ${oneLine(title, 500)}\n\n${body}` : body,
+  };
 }

@@ -16,8 +16,13 @@ test('only open folders become Tasks, under derived names', async () => {
     ...task('d', '', 'xx_backlog'),
   });
   expect(tasks).toEqual([
-    { fleet: 'shop', id: 'Fix Ünï', title: 'API: be "kind"', prompt: expect.stringContaining('owner: me') },
-    { fleet: 'shop', id: 'b', title: 'Do b', prompt: '---\n\n---\n# Do b\n' },
+    {
+      fleet: 'shop',
+      id: 'Fix Ünï',
+      title: 'API: be "kind"',
+      prompt: expect.stringMatching(/^# API: be "kind"\n\n# Do/),
+    },
+    { fleet: 'shop', id: 'b', title: 'Do b', prompt: '# Do b\n' },
   ]);
   expect(manifests.map(({ metadata }) => metadata.name)).toEqual([
     'shop',

@@ -40,12 +40,14 @@ function filesOf({ id, path }: TaskFolder, findings: Findings): Record<string, s
   return files.length > 0 ? Object.fromEntries(files) : undefined;
 }
 
-function promptOf(folder: TaskFolder, file: string, findings: Findings): string | undefined {
+function textOf(folder: TaskFolder, file: string, findings: Findings) {
   const read = readTaskFile(folder.path);
   if ('unreadable' in read) return findings.problem({ file }, ...explain(read.unreadable, '256 KiB'));
-  if (!read.text.trim()) return findings.problem({ file }, 'the file is empty.', 'say in it what the agent should do');
-  const issue = promptSchema.safeParse(read.text).error?.issues[0];
-  return issue ? findings.problem({ file }, 'the file is too large.', issue.message) : read.text;
+  const text = parseTaskText(read.text);
+  if (!text.prompt.trim())
+    return findings.problem({ file }, 'the task is empty.', 'say in it what the agent should do');
+  const issue = promptSchema.safeParse(text.prompt).error?.issues[0];
+  return issue ? findings.problem({ file }, 'the file is too large.', issue.message) : text;
 }
 
 /** Open folders by id, which must tell them apart; and under the other ids, a folder that is done if any is. */
@@ -72,9 +74,10 @@ export function readTasks(folders: readonly TaskFolder[], reading: Reading): Tas
   const specs = folders.filter(isOpen).flatMap((folder) => {
     const { id, title, fork } = folder;
     const file = join(relative(root, folder.path), 'task.md');
-    const prompt = promptOf(folder, file, findings);
-    if (prompt === undefined) return [];
-    const { keys, at } = readTaskKeys(parseTaskText(prompt).fields, file, findings);
+    const text = textOf(folder, file, findings);
+    if (!text) return [];
+    const { prompt, fields } = text;
+    const { keys, at } = readTaskKeys(fields, file, findings);
     const { after, agent: ladder, ...settings } = keys;
 
     const dependsOn = [...new Set(after)].filter((other) => byId.get(other)?.state !== '99_done');

@@ -64,6 +64,6 @@ export async function operatorIsBack(): Promise<void> {
   await until('the operator serves', () => kubectl(['get', '--raw', operatorPath('/readyz')]));
 }
 
-export function operatorPath(path: string): string {
+function operatorPath(path: string): string {
   return `/api/v1/namespaces/${SYSTEM}/services/roost-operator:8080/proxy${path}`;
 }

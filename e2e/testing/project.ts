@@ -7,8 +7,7 @@ import { roost } from './cluster.ts';
 import { TestFleet } from './fleet.ts';
 import { Repository } from './repository.ts';
 
-// A folder's prompt is its whole task.md, so the script is what follows the heading.
-const SHELL = ['sh', '-c', "sed '0,/^# /d' | sh -e"];
+const SHELL = ['sh', '-e'];
 
 /** A user's checkout with a `.agent/` folder, driven by the real command. */
 export class TestProject extends TestFleet {

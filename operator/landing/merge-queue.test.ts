@@ -122,6 +122,19 @@ test('on a red line nobody is charged, and all wait for the change that turns it
   expect(world.record('innocent').charged).toBe(0);
 });
 
+test('a change that is cancelled leaves the queue while another is in the gate', async () => {
+  const world = await queueOn();
+  for (const id of ['slow', 'cancelled']) await world.submit(id, { [id]: '' });
+  let stateDuringGate;
+  world.duringGate = () => {
+    world.tasks.get('cancelled').spec.cancel = true;
+    world.queue.wake();
+    stateDuringGate = world.record('cancelled').state;
+  };
+  await world.settle();
+  expect([stateDuringGate, await world.landed()]).toEqual(['returned', ['slow']]);
+});
+
 test('a verdict under an earlier gate does not count', async () => {
   const world = await queueOn();
   world.duringGate = () => (world.fleet = aFleet({ gate: 'a stricter test' }));

@@ -47,7 +47,8 @@ export class MergeQueue {
   #working: Promise<void> | undefined;
   #isDue = false;
   #isClosed = false;
-  #inGate: string | undefined;
+  #inHand: string | undefined;
+  #isGating = false;
   // These two hold only until the line, the base or the Fleet changes.
   #red: { during: string; message: string; held: Set<string> } | undefined;
   #stuck: { during: string; problem: string } | undefined;
@@ -63,7 +64,7 @@ export class MergeQueue {
   }
 
   verdictOn(record: TaskRecord): Verdict {
-    if (this.#inGate === record.id) return working('Gating', 'The gate is running on it.');
+    if (this.#isGating && this.#inHand === record.id) return working('Gating', 'The gate is running on it.');
     if (!this.#isHeld(record)) return working('InMergeQueue', 'It waits in the merge queue.');
     const fix = 'Fix the gate or the base, or add a Task that does.';
     return stalled(
@@ -73,6 +74,8 @@ export class MergeQueue {
   }
 
   wake(): void {
+    // A step may be in a long gate.
+    if (this.#isGating) this.#dropUnwanted();
     this.#isDue = true;
     this.#working ??= this.#work();
   }
@@ -89,6 +92,7 @@ export class MergeQueue {
       try {
         if (!isSettled) await this.#around.store.settle(this.#line);
         isSettled = true;
+        this.#inHand = undefined;
         if (await this.#step()) this.#isDue = true;
       } catch (error) {
         log.error({ fleet: this.#around.fleet().metadata.name, error: messageOf(error) }, 'landing failed');
@@ -102,19 +106,30 @@ export class MergeQueue {
 
   /** Whether there was anything to do. */
   async #step(): Promise<boolean> {
-    const { store, taskOf } = this.#around;
-    const mine = [...store.ledger.landing.values()].filter(({ line }) => line === this.#line);
-    for (const record of mine) {
-      if (taskOf(record) && !taskOf(record)!.spec.cancel) continue;
-      this.#sendBack(record, { reason: 'Stopped', message: 'It was taken out of the merge queue.' });
-    }
+    const { store } = this.#around;
+    this.#dropUnwanted();
     if (!store.isCurrent(this.#line) && !this.stuck) {
       await this.#follow();
       return true;
     }
-    const next = mine.find((record) => this.#mayLand(record) && !this.#isHeld(record));
-    if (next) await this.#land(next);
-    return next !== undefined;
+    const next = this.#waiting().find((record) => this.#mayLand(record) && !this.#isHeld(record));
+    if (!next) return false;
+    this.#inHand = next.id;
+    await this.#land(next);
+    return true;
+  }
+
+  #waiting(): TaskRecord[] {
+    return [...this.#around.store.ledger.landing.values()].filter(({ line }) => line === this.#line);
+  }
+
+  /** The change in hand may be on the line already, so only its own step can drop it. */
+  #dropUnwanted(): void {
+    for (const record of this.#waiting()) {
+      const task = this.#around.taskOf(record);
+      if ((task && !task.spec.cancel) || record.id === this.#inHand) continue;
+      this.#sendBack(record, { reason: 'Stopped', message: 'It was taken out of the merge queue.' });
+    }
   }
 
   async #land(record: TaskRecord): Promise<void> {
@@ -195,10 +210,10 @@ export class MergeQueue {
     const rules = () => JSON.stringify([fleet().spec.gate, fleet().spec.setup, fleet().spec.sandbox]);
     if (!fleet().spec.gate) return GREEN;
     const asked = rules();
-    this.#inGate = record?.id;
+    this.#isGating = true;
     changed();
     const isNeeded = () => !this.#isClosed && rules() === asked && (!record || this.#mayLand(record));
-    const result = await gate({ commit, record, isNeeded }).finally(() => (this.#inGate = undefined));
+    const result = await gate({ commit, record, isNeeded }).finally(() => (this.#isGating = false));
     return isNeeded() ? result : undefined;
   }
 

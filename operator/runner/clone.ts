@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { Git, isolatedEnv } from '../git/git.ts';
@@ -122,7 +122,7 @@ export class Clone {
   }
 
   /** The files as they are now, committed or not. It leaves the agent's index alone, so the agent may be running. */
-  async snapshot(): Promise<string> {
+  async snapshot(base: string): Promise<string> {
     const index = `${this.dir}.snapshot`;
     for (const path of [index, `${index}.lock`]) remove(path);
     try {
@@ -133,6 +133,10 @@ export class Clone {
     }
     renameSync(`${index}.lock`, index);
     const env = { GIT_INDEX_FILE: index };
+    // An agent that has used git may have staged a task folder.
+    if (statSync(index).ino !== statSync(this.#cleanIndex).ino) {
+      await this.git.run(['reset', '--quiet', base, '--', `:(glob)${TASK_FOLDERS}/**`], { env });
+    }
     await this.git.run(['add', '--all', '--', '.', NOT_TASK_FOLDERS], { env });
     return this.git.text(['write-tree'], { env });
   }

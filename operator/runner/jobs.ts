@@ -27,7 +27,7 @@ function unprepared(error: unknown) {
 }
 
 async function progressOf({ clone }: Workspace, base: string, folder: TaskFolder): Promise<Progress> {
-  const [tree, messages] = await Promise.all([clone.snapshot(), clone.messagesSince(base)]);
+  const [tree, messages] = await Promise.all([clone.snapshot(base), clone.messagesSince(base)]);
   return { tree, messages, notes: folder.notes() };
 }
 

@@ -27,6 +27,11 @@ export interface Ground {
   env?: Record<string, string>;
 }
 
+/** All that decides what setup does, but for the files. */
+export function setupSettings({ setup, setupInputs, env }: Ground): string {
+  return JSON.stringify([setup, setupInputs, env]);
+}
+
 export type Worker = { command: string[] } | { target: Target; instructions?: string };
 
 export interface WorkOrder {

@@ -3,7 +3,7 @@ import { Serial } from '../serial.ts';
 import { oneLine } from '../text.ts';
 import { JobLog } from './job-log.ts';
 import { doGate, doWork, type Finished, type Site } from './jobs.ts';
-import type { GateOrder, Ground, ToRunner, WorkOrder } from './protocol.ts';
+import { setupSettings, type GateOrder, type Ground, type ToRunner, type WorkOrder } from './protocol.ts';
 
 interface Current {
   job: string;
@@ -18,6 +18,7 @@ export class Runner {
   readonly #site: Site;
   readonly #orders = new Serial();
   #current: Current | undefined;
+  #syncs: { settings: string; stop: AbortController } | undefined;
   #leave: (() => void) | undefined;
 
   constructor(site: Site) {
@@ -31,7 +32,14 @@ export class Runner {
 
   onMessage(message: ToRunner, pack: Buffer | undefined): void {
     if (message.type === 'sync') {
-      void this.#orders.run(() => this.#sync(message.ground, pack));
+      // A setup that hangs must not hold up the one that mends it.
+      const settings = setupSettings(message.ground);
+      if (this.#syncs?.settings !== settings) {
+        this.#syncs?.stop.abort();
+        this.#syncs = { settings, stop: new AbortController() };
+      }
+      const { signal } = this.#syncs.stop;
+      void this.#orders.run(() => this.#sync(message.ground, pack, signal));
     } else if (message.type === 'work' || message.type === 'gate') {
       this.#begin(message, pack);
     } else if (message.job === this.#current?.job) {
@@ -50,13 +58,13 @@ export class Runner {
     });
   }
 
-  async #sync(ground: Ground, pack: Buffer | undefined): Promise<void> {
-    const job = { stop: new AbortController().signal, log: (text: string) => process.stdout.write(text) };
+  async #sync(ground: Ground, pack: Buffer | undefined, stop: AbortSignal): Promise<void> {
+    const job = { stop, log: (text: string) => process.stdout.write(text) };
     const problem = await this.#site.workspace.prepare(ground, { pack }, job).then(
       () => undefined,
       (error) => oneLine(messageOf(error), 500),
     );
-    this.#site.connection.send({ type: 'ready', problem });
+    if (!stop.aborted) this.#site.connection.send({ type: 'ready', problem });
   }
 
   #begin(order: WorkOrder | GateOrder, pack: Buffer | undefined): void {

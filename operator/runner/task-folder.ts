@@ -4,7 +4,7 @@ import { deriveName } from '../../crds/names.ts';
 import { TASK_FILE_LIMITS, TASK_FILE_NAME } from '../../crds/task.ts';
 import type { WorkOrder } from './protocol.ts';
 
-const STATES = { open: '10_in_progress', done: '99_done', blocked: '50_blocked', todo: '00_todo' } as const;
+const STATES = { open: '10_in_progress', done: '99_done', blocked: '50_blocked' } as const;
 
 /** A Task's folder in the clone. Where the agent leaves it says how the work went. */
 export class TaskFolder {
@@ -26,7 +26,7 @@ export class TaskFolder {
     for (const state of Object.values(STATES)) {
       // A move into a missing folder would rename the Task to that folder.
       mkdirSync(join(this.#queue, state), { recursive: true });
-      // The repository may track its queue, and a copy elsewhere would read as the agent's answer.
+      // The repository may track its queue, and a copy there would read as the agent's answer.
       rmSync(join(this.#queue, state, this.#name), { recursive: true, force: true });
     }
     mkdirSync(this.path());

@@ -2,7 +2,7 @@ import { messageOf } from '../errors.ts';
 import { Clone } from './clone.ts';
 import type { Connection } from './connection.ts';
 import { killLeftovers } from './processes.ts';
-import { LIMITS, type Ground } from './protocol.ts';
+import { LIMITS, setupSettings, type Ground } from './protocol.ts';
 import { describeExit, sandboxEnv, shellLine, supervise } from './supervise.ts';
 
 const DEFAULT_SETUP_INPUTS = `
@@ -88,9 +88,9 @@ export class Workspace {
   }
 
   async #ensureSetup(ground: Ground, { stop, log }: Job): Promise<void> {
-    const { setup, setupInputs, env, commit } = ground;
+    const { setup, env, commit } = ground;
     if (!setup) return;
-    const settings = JSON.stringify([setup, setupInputs, env]);
+    const settings = setupSettings(ground);
     const last = this.#setUp;
     if (last?.settings !== settings || (await this.#inputsDiffer(ground, last.commit, commit))) {
       this.#setUp = undefined;

@@ -108,7 +108,10 @@ export class Reports {
     const { job, progress } = report;
     const record = this.#attemptOf(link, job);
     if (!record) return;
-    let outcome: Outcome = report.outcome;
+    // A pod that a person had removed, as with `fleet down`, was not lost.
+    const { fleet, cache } = this.#context;
+    const wasAskedFor = fleet.spec.stopped ?? cache.forks.get(fleet.metadata.namespace, link.fork)?.spec.suspend;
+    let outcome: Outcome = report.outcome.kind === 'terminated' && wasAskedFor ? { kind: 'stopped' } : report.outcome;
     const taken =
       progress &&
       (await this.#take(record, progress, pack).catch((error) => {

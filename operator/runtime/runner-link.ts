@@ -2,7 +2,7 @@ import type { WebSocket } from 'ws';
 import type { Git } from '../git/git.ts';
 import { packBytes } from '../git/packs.ts';
 import { OutputTooLarge } from '../process.ts';
-import type { Order, ToRunner } from '../runner/protocol.ts';
+import type { Ground, Order, ToRunner } from '../runner/protocol.ts';
 import { encode } from '../runner/wire.ts';
 import { Serial } from '../serial.ts';
 
@@ -29,7 +29,7 @@ export class RunnerLink {
   /** The last commit that it was sent. */
   head: string | undefined;
   /** The ground that its clone was last told to rest on; undefined once a job has used the clone. */
-  restingOn: string | undefined;
+  restingOn: Ground | undefined;
   isSyncing = false;
   /** It has a clone, and has been through setup. */
   isWarm = false;

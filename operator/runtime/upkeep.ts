@@ -3,7 +3,7 @@ import { lineOfFork } from '../dispatch/pick.ts';
 import { messageOf } from '../errors.ts';
 import { podEnding } from '../kube/pods.ts';
 import { log } from '../log.ts';
-import { LIMITS } from '../runner/protocol.ts';
+import { LIMITS, setupSettings } from '../runner/protocol.ts';
 import { groundOf, type FleetContext, type Seat } from './context.ts';
 import type { Gates } from './gates.ts';
 import { RunnerLink } from './runner-link.ts';
@@ -76,16 +76,16 @@ export function superviseRunners(context: FleetContext, gates: Gates, now: numbe
 export function syncIdle(context: FleetContext, seats: Seat[], now: number): void {
   const { store, fleet } = context;
   for (const { link, fork } of seats) {
-    if (link.isBusy || link.isSyncing) continue;
     const ground = groundOf(fleet, store.tip(lineOfFork(fork)));
-    const restingOn = JSON.stringify(ground);
+    const hasSettings = link.restingOn !== undefined && setupSettings(link.restingOn) === setupSettings(ground);
+    if (link.isBusy || (link.isSyncing && hasSettings)) continue;
     const retryAt = link.problem && link.problem.at + Math.min(600_000, 5000 * 2 ** link.problem.count);
-    if (link.restingOn === restingOn && !(retryAt && now > retryAt)) continue;
+    if (hasSettings && link.restingOn!.commit === ground.commit && !(retryAt && now > retryAt)) continue;
     if (link.isWarm && now < link.idleSince + SYNC_AFTER_MS) {
       context.wake(SYNC_AFTER_MS);
       continue;
     }
-    Object.assign(link, { restingOn, isSyncing: true });
+    Object.assign(link, { restingOn: ground, isSyncing: true });
     link.order(store.view, { type: 'sync', ground }).catch((error) => {
       log.warn({ fork: link.fork, error: messageOf(error) }, 'could not sync');
       link.socket?.terminate();

@@ -167,7 +167,7 @@ spec:
                     - Stopped
                     - Broken
                 task:
-                  description: The id of the Task that it works on or gates. It may lag by a second.
+                  description: The id of the Task that it works on or gates. It may lag by two seconds.
                   type: string
               default:
                 observedGeneration: -1

@@ -161,11 +161,12 @@ spec:
                   default: 2h
                   description: The longest that one attempt may run.
                   type: string
-                  minLength: 2
                   maxLength: 17
                   x-kubernetes-validations:
                     - rule: self.matches(r'^(([0-9]{1,3}h)?([0-9]{1,4}m)?([0-9]{1,6}s)?)$')
                       message: Write a duration as 45s, 10m or 1h30m.
+                    - rule: self.matches('[1-9]')
+                      message: A timeout cannot be zero. For practically none, write 500h.
                 suspend:
                   description: Checkpoint and stop it, at no charge, until this is unset.
                   type: boolean

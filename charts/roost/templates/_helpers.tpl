@@ -59,6 +59,9 @@ command: [/app/runner/tini, --, node, /app/{{ last . }}.mjs]
 terminationMessagePolicy: FallbackToLogsOnError
 ports:
   - { name: http, containerPort: 8080 }
+  {{- if eq (last .) "gateway" }}
+  - { name: metrics, containerPort: 9090 }
+  {{- end }}
 readinessProbe:
   httpGet: { path: /readyz, port: http }
   periodSeconds: 1
