@@ -118,6 +118,17 @@ describe.concurrent('a stall names its fix, and ends with it', () => {
     expect((await fleet.taskReaches('one', 'Done')).status.attempts).toBe(1);
   });
 
+  test('a setup that runs out of memory', async (context) => {
+    const setup = 'node -e "for (const kept = []; ; ) kept.push(Buffer.alloc(1e7, 1))"';
+    const fleet = await suite.fleet(context, 'hungry', {
+      spec: { setup, sandbox: { resources: { limits: { memory: '200Mi' } } } },
+    });
+    await fleet.add('one', 'touch one');
+    await fleet.taskReaches('one', (task) => /SandboxFailed|SetupFailed/.test(reasonOf(task)!));
+    await fleet.patch({ setup: null, sandbox: { resources: null } });
+    expect((await fleet.taskReaches('one', 'Done')).status.attempts).toBe(1);
+  });
+
   test('a wrong url, a wrong branch, and a login that is missing and then wrong', async (context) => {
     const fleet = await suite.fleet(context, 'private', { spec: { repository: { url: `${GIT_HOST}/not-there.git` } } });
     await fleet.reaches('RepositoryUnreachable');

@@ -20,7 +20,7 @@ test('work in hand outlives an uninstall, and a release for one namespace has no
 
   expect(await roost(['uninstall'])).toMatchObject({ code: 2 });
   expect(await roost(['uninstall', '--yes'])).toMatchObject({ code: 0 });
-  expect(await kubectl(['-n', SYSTEM, 'get', 'pods,services', '-o', 'name'])).toBe('');
+  expect(await kubectl(['-n', SYSTEM, 'get', 'pods', '-o', 'name'])).toBe('');
   await fleet.exec('pool-1', 'touch /tmp/go');
   const values = [`namespaces={${served.namespace}}`, 'allowHttp=true', 'gateway.replicas=2'];
   expect(await roost(['install', '--yes', ...images, ...values.flatMap((value) => ['--set', value])])).toMatchObject({
@@ -28,12 +28,7 @@ test('work in hand outlives an uninstall, and a release for one namespace has no
   });
 
   const other = await unserved.fleet(context, 'app');
-  expect(
-    (await fleet.taskReaches('during', (task) => task.status.launches! > 1 || task.status.phase === 'Done')).status
-      .attempts,
-  ).toBe(1);
-  await fleet.exec('pool-1', 'touch /tmp/go');
-  await fleet.taskReaches('during', 'Done');
+  expect((await fleet.taskReaches('during', 'Done')).status.launches).toBe(1);
   expect((await fleet.line()).landed).toEqual(['before', 'during']);
 
   await sleep(1000);

@@ -175,7 +175,7 @@ describe.concurrent('work', () => {
     const fleet = await suite.fleet(context, 'sleepy', { spec: { replicas: 2, idleTimeout: '3s' } });
     const phases = async () =>
       (await fleet.forks())
-        .map(({ status }) => status.phase)
+        .map(({ status }) => String(status.phase))
         .sort()
         .join();
     await until('both sleep', async () => (await phases()) === 'Asleep,Asleep' && (await podsOf(fleet)).length === 0);

@@ -53,7 +53,12 @@ export async function run(program: string, args: readonly string[], options: Run
   // A program that stops reading early says why through its exit code.
   child.stdin.on('error', () => {});
   if (input === undefined || typeof input === 'string' || input instanceof Uint8Array) child.stdin.end(input);
-  else Readable.from(input).on('error', abandon).pipe(child.stdin);
+  else {
+    const source = input instanceof Readable ? input : Readable.from(input);
+    source.on('error', abandon).pipe(child.stdin);
+    // Whatever feeds it must not be left waiting for a reader.
+    child.on('close', () => source.destroy());
+  }
 
   child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-STDERR_KEPT)));
   const streamed = output && pipeline(child.stdout, output).catch(abandon);

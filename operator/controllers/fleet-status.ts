@@ -9,14 +9,16 @@ export interface Seen extends Pick<Snapshot, 'fleet' | 'obstacle' | 'forks' | 'p
   /** Why the last fetch failed. Work goes on meanwhile, from the base that the store has. */
   fetchTrouble: Verdict | undefined;
   /** Why a line cannot follow the base. */
-  stuck: string | undefined;
+  stuckLine: Verdict | undefined;
+  /** Why one of its own Forks could not be made. */
+  forkRefusal: Verdict | undefined;
   /** Forks of its own that do not exist yet. */
   missingForks: number;
 }
 
 export function fleetVerdict(seen: Seen): Verdict {
-  const { fleet, forks, obstacle, fetchTrouble, stuck, missingForks } = seen;
-  const trouble = obstacle ?? fetchTrouble;
+  const { fleet, forks, obstacle, fetchTrouble, forkRefusal, stuckLine, missingForks } = seen;
+  const trouble = obstacle ?? fetchTrouble ?? forkRefusal;
   if (trouble) return trouble;
   if (fleet.spec.stopped) return ready('Stopped', 'It is down, and keeps all its work. Start it: roost fleet up');
 
@@ -24,7 +26,7 @@ export function fleetVerdict(seen: Seen): Verdict {
   if (rungs && !Array.isArray(rungs)) return rungs;
   const broken = forks.find(stallOf);
   if (broken) return stalled(stallOf(broken)!.reason, `${idOf(broken)}: ${stallOf(broken)!.message}`);
-  if (stuck) return stalled('LineStuck', `${stuck} See the way out: roost merge`);
+  if (stuckLine) return stuckLine;
 
   const starting = missingForks + forks.filter(({ status }) => (status.phase ?? 'Starting') === 'Starting').length;
   if (starting > 0)

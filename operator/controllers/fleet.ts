@@ -10,10 +10,11 @@ import { oneLine } from '../text.ts';
 import { conditionsFrom, stalled } from '../verdict.ts';
 import { fleetFigures, fleetVerdict, type Seen } from './fleet-status.ts';
 import { ownForks } from './own-forks.ts';
-import { updateStatus, type World } from './world.ts';
+import { createChild, updateStatus, type World } from './world.ts';
 
 /** Counts change with every Task. They are written no more often than this. */
 const COUNTS_MS = 1000;
+const RETRY_MS = 5000;
 
 async function open(world: World, observer: Observer, fleet: Fleet): Promise<FleetRuntime> {
   const { kube, cache, settings } = world;
@@ -57,19 +58,23 @@ export function fleetController(world: World, observer: Observer) {
         ...wanted.status,
         ...conditionsFrom(wanted, verdict, Date.now()),
       });
+      for (const task of cache.openTasksOf(key)) observer.taskMoved(task);
       throw error;
     });
     runtimes.set(key, runtime);
     runtime.base.follow();
 
     const missing = ownForks(runtime.fleet).filter(({ metadata }) => !cache.forks.get(namespace, metadata.name));
-    for (const fork of missing) await kube.create(FORKS, fork).catch(ifStatus(409));
+    let refusal: string | undefined;
+    for (const fork of missing) refusal ??= await createChild(kube, FORKS, fork);
 
     const { fleet } = runtime;
+    const snapshot = runtime.snapshot();
     const seen: Seen = {
-      ...runtime.snapshot(),
+      ...snapshot,
+      forkRefusal: refusal ? stalled('ForkRefused', `The cluster refuses a Fork: ${refusal}`) : undefined,
       fetchTrouble: runtime.base.trouble,
-      stuck: runtime.lines.map((line) => runtime.queueOf(line).stuck).find(Boolean),
+      stuckLine: runtime.lines.map((line) => snapshot.stuck(line)).find(Boolean),
       missingForks: missing.length,
     };
     const now = Date.now();
@@ -87,6 +92,6 @@ export function fleetController(world: World, observer: Observer) {
       operator: settings.operator,
     });
     if (written) lastWrite.set(runtime, now);
-    return undefined;
+    return refusal ? RETRY_MS : undefined;
   };
 }

@@ -9,7 +9,9 @@ const pod = (status = {}, metadata = {}) => ({
   status: { phase: 'Running', ...status },
 });
 const sandbox = (state) => ({ containerStatuses: [{ name: 'sandbox', image: 'example.com/gone:1', state }] });
-const ended = (terminated, metadata?) => pod({ phase: 'Failed', ...sandbox({ terminated }) }, metadata);
+const OOM = { exitCode: 137, reason: 'OOMKilled' };
+const ended = (how, ago) =>
+  pod({ phase: 'Failed', ...sandbox({ terminated: { ...how, finishedAt: timestamp(NOW - ago) } }) }, old);
 const runner = (facts = {}) => ({
   isConnected: true,
   isWarm: true,
@@ -19,7 +21,7 @@ const runner = (facts = {}) => ({
   ...facts,
 });
 const asleep = aFork('pool-1', 'Pool', { status: { phase: 'Asleep' } });
-const lived = (ms) => ({ startedAt: timestamp(NOW - ms), finishedAt: timestamp(NOW) });
+const busy = aFork('pool-1', 'Pool', { status: { conditions: [{ type: 'Ready', reason: 'Busy' }] } });
 const old = { creationTimestamp: timestamp(NOW - 5 * MINUTE) };
 const unscheduled = {
   phase: 'Pending',
@@ -51,29 +53,14 @@ test.each([
   ['a missing image', { pod: pod(sandbox({ waiting: { reason: 'ImagePullBackOff' } })) }, 'ImageMissing', 'accepts'],
   ['no node yet', { pod: pod(unscheduled) }, 'Scheduling', 'accepts'],
   ['no node for long', { pod: pod(unscheduled, old) }, 'Unschedulable', 'accepts'],
+  ['out of memory at work', { fork: busy, pod: ended(OOM, 0), runner: undefined }, 'Replacing', 'deletePod'],
+  ['out of memory in setup', { pod: ended(OOM, 0), runner: undefined }, 'SandboxFailed', undefined],
+  ['the same, later', { pod: ended(OOM, MINUTE), runner: undefined }, 'SandboxFailed', 'deletePod'],
   [
-    'out of memory',
-    { pod: ended({ exitCode: 137, reason: 'OOMKilled' }), runner: undefined },
-    'Replacing',
-    'deletePod',
-  ],
-  [
-    'a crash after a while',
-    { pod: ended({ exitCode: 1, ...lived(MINUTE) }), runner: undefined },
-    'Replacing',
-    'deletePod',
-  ],
-  [
-    'a crash at the start',
-    { pod: ended({ exitCode: 127, ...lived(0) }), runner: undefined },
+    'never started',
+    { pod: pod({}, { creationTimestamp: timestamp(NOW - 10 * MINUTE) }), runner: runner({ isConnected: false }) },
     'SandboxFailed',
-    undefined,
-  ],
-  [
-    'the same, later',
-    { pod: ended({ exitCode: 127, ...lived(0) }, old), runner: undefined },
-    'SandboxFailed',
-    'deletePod',
+    'accepts',
   ],
   ['terminating', { pod: pod({}, { deletionTimestamp: timestamp(NOW) }) }, 'Replacing', undefined],
   ['on a lost node', { pod: pod({}, { deletionTimestamp: timestamp(NOW - MINUTE) }) }, 'Replacing', 'abandonPod'],

@@ -1,7 +1,8 @@
 import { toMilliseconds } from '../../crds/common.ts';
+import { conditionOf } from '../../crds/conditions.ts';
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Fork, ForkStatus } from '../../crds/fork.ts';
-import { containersOf, podEnding } from '../kube/pods.ts';
+import { containersOf, DELETED, podEnding } from '../kube/pods.ts';
 import type { Pod } from '../kube/resources.ts';
 import { oneLine } from '../text.ts';
 import { ready, resting, stalled, stallOf, working, type Verdict } from '../verdict.ts';
@@ -45,11 +46,15 @@ export interface Plan {
 const CRASH_WINDOW_MS = 30_000;
 const SILENT_RUNNER_MS = 120_000;
 const UNSCHEDULED_MS = 60_000;
+const UNSTARTED_MS = 10 * 60_000;
 const LOST_NODE_MS = 60_000;
 const IMAGE_TROUBLE = /^(ErrImage|ImagePullBackOff|InvalidImageName)/;
 
 const starting = (reason: string, message: string): Plan => ({ phase: 'Starting', verdict: working(reason, message) });
 const broken = (reason: string, message: string): Plan => ({ phase: 'Broken', verdict: stalled(reason, message) });
+
+const STARTING = starting('Starting', 'The sandbox is starting.');
+const ASLEEP: Plan = { phase: 'Asleep', verdict: ready('Asleep', 'It has no pod, and wakes when there is work.') };
 
 function podTrouble(pod: Pod, now: number): Plan | undefined {
   for (const { name, image, state } of containersOf(pod)) {
@@ -69,30 +74,33 @@ function podTrouble(pod: Pod, now: number): Plan | undefined {
   return broken('Unschedulable', `No node takes the sandbox: ${said} Add a node, or lower sandbox.resources.`);
 }
 
-function afterEnd({ now }: Seen, pod: Pod, ending: string): Plan {
-  const { startedAt, finishedAt = '' } =
-    containersOf(pod).findLast(({ state }) => state?.terminated)?.state?.terminated ?? {};
-  const endedAt = Date.parse(finishedAt);
-  const endedAtOnce = ending.startsWith('exited') && !(endedAt - Math.max(0, Date.parse(startedAt ?? '')) > 2000);
-  if (!endedAtOnce)
+function afterEnd({ now, fork }: Seen, pod: Pod, ending: string): Plan {
+  const hadStarted = ['Idle', 'Busy', 'Replacing'].includes(conditionOf(fork, 'Ready')?.reason ?? '');
+  if (hadStarted || ending === DELETED) {
     return { ...starting('Replacing', `The sandbox ${ending}, and is being replaced.`), effect: 'deletePod' };
+  }
   // It would only end again, so the pod stays for a while, for its logs.
-  const plan = broken(
-    'SandboxFailed',
-    `The sandbox ${ending} at its start. Its image needs Node 20 or later, and git.`,
-  );
-  const recheckAt = Date.parse(pod.metadata.creationTimestamp) + CRASH_WINDOW_MS;
+  const fix = ending.startsWith('exited') ? 'Its image needs Node 20 or later, and git.' : 'Raise sandbox.resources.';
+  const plan = broken('SandboxFailed', `The sandbox ${ending} before it was ready. ${fix}`);
+  const endings = containersOf(pod).map(({ state }) => Date.parse(state?.terminated?.finishedAt ?? '') || 0);
+  const recheckAt = Math.max(Date.parse(pod.metadata.creationTimestamp), ...endings) + CRASH_WINDOW_MS;
   return now < recheckAt ? { ...plan, recheckAt } : { ...plan, effect: 'deletePod' };
 }
 
+function withoutConnection(now: number, pod: Pod, { absentSince }: RunnerSeen): Plan {
+  const { name, creationTimestamp } = pod.metadata;
+  const startedAt = containersOf(pod).find((container) => container.name === 'sandbox')?.state?.running?.startedAt;
+  const recheckAt = startedAt
+    ? Math.max(absentSince, Date.parse(startedAt)) + SILENT_RUNNER_MS
+    : Date.parse(creationTimestamp) + UNSTARTED_MS;
+  if (now < recheckAt) return { ...STARTING, recheckAt };
+  if (!startedAt) return broken('SandboxFailed', `The sandbox has not started. See why: kubectl describe pod ${name}`);
+  const fix = `Check the gateway's pods and the namespace's NetworkPolicies, and read: kubectl logs ${name}`;
+  return broken('RunnerUnreachable', `The sandbox does not reach the gateway. ${fix}`);
+}
+
 function withRunner({ now, fleet, isWanted }: Seen, pod: Pod, runner: RunnerSeen): Plan {
-  if (!runner.isConnected) {
-    const startedAt = containersOf(pod).find(({ name }) => name === 'sandbox')?.state?.running?.startedAt;
-    const recheckAt = startedAt ? Math.max(runner.absentSince, Date.parse(startedAt)) + SILENT_RUNNER_MS : undefined;
-    if (!recheckAt || now < recheckAt) return { ...starting('Starting', 'The sandbox is starting.'), recheckAt };
-    const fix = `Check the gateway's pods and the namespace's NetworkPolicies, and read: kubectl logs ${pod.metadata.name}`;
-    return broken('RunnerUnreachable', `The sandbox does not reach the gateway. ${fix}`);
-  }
+  if (!runner.isConnected) return withoutConnection(now, pod, runner);
   if (runner.isBusy) return { phase: 'Busy', verdict: ready('Busy', 'It is at work.') };
   if (!runner.isWarm) return starting('Preparing', 'The sandbox is cloning the repository and running setup.');
   if (runner.problem) {
@@ -106,8 +114,6 @@ function withRunner({ now, fleet, isWanted }: Seen, pod: Pod, runner: RunnerSeen
     recheckAt: now < sleepAt ? sleepAt : undefined,
   };
 }
-
-const ASLEEP: Plan = { phase: 'Asleep', verdict: ready('Asleep', 'It has no pod, and wakes when there is work.') };
 
 /** Why the fork should have no pod at all, if it should not. */
 function offDuty({ fork, fleet, hasBase, isWanted }: Seen): Plan | undefined {
@@ -126,8 +132,7 @@ function withPod(seen: Seen, pod: Pod): Plan {
   // Most of a pod is immutable, so a new policy means a new pod. Work in hand is finished first.
   if (runner?.condemned || (isOutdated && !runner?.isBusy)) return { ...replacing, effect: 'deletePod' };
   if (ending) return afterEnd(seen, pod, ending);
-  const plan =
-    podTrouble(pod, now) ?? (runner ? withRunner(seen, pod, runner) : starting('Starting', 'The sandbox is starting.'));
+  const plan = podTrouble(pod, now) ?? (runner ? withRunner(seen, pod, runner) : STARTING);
   return isOutdated || isSurplus || plan.effect ? plan : { ...plan, accepts: true };
 }
 
@@ -137,8 +142,7 @@ export function planFork(seen: Seen): Plan {
     return { phase: 'Stopped', verdict: resting('ScaledDown', 'The Fleet no longer needs it.'), effect: 'deleteFork' };
   }
   const off = offDuty(seen);
-  let plan =
-    off ?? (pod ? withPod(seen, pod) : { ...starting('Starting', 'The sandbox is starting.'), effect: 'createPod' });
+  let plan = off ?? (pod ? withPod(seen, pod) : { ...STARTING, effect: 'createPod' });
   // A sandbox that keeps failing at its start stays reported as such while the next one is tried.
   const failing = stallOf(fork);
   if (!off && failing?.reason === 'SandboxFailed' && plan.phase === 'Starting' && !runner?.isConnected) {

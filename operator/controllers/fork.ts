@@ -1,13 +1,11 @@
 import type { Fork, ForkStatus } from '../../crds/fork.ts';
 import { FORKS, PODS, type Manifest, type Pod } from '../kube/resources.ts';
-import { ApiError } from '../kube/transport.ts';
 import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
-import { oneLine } from '../text.ts';
-import { conditionsFrom, stalled, type Verdict } from '../verdict.ts';
+import { conditionsFrom, stalled } from '../verdict.ts';
 import { planFork, type Plan, type RunnerSeen, type Seen } from './fork-plan.ts';
 import { isSurplus } from './own-forks.ts';
 import { isOutdated, sandboxPod } from './sandbox-pod.ts';
-import { runtimeOf, updateStatus, type World } from './world.ts';
+import { createChild, runtimeOf, updateStatus, type World } from './world.ts';
 
 const RETRY_MS = 5000;
 /** A fork goes between Idle and Busy many times a second. Its status follows no faster than this. */
@@ -33,20 +31,13 @@ function runnerOf(
   };
 }
 
-/** Returns a verdict only if the API server refuses the pod, as a quota or an admission rule may. */
+/** Returns a verdict only if the API server refuses the pod. */
 async function act({ kube }: World, { effect }: Plan, fork: Fork, pod: Pod | undefined, desired: Manifest | undefined) {
   if (effect === 'deleteFork') await kube.delete(FORKS, fork.metadata);
   if (effect === 'deletePod') await kube.delete(PODS, pod!.metadata);
   if (effect === 'abandonPod') await kube.delete(PODS, pod!.metadata, 0);
-  if (effect !== 'createPod') return undefined;
-  return kube.create(PODS, desired!).then(
-    () => undefined,
-    (error): Verdict | undefined => {
-      if (!(error instanceof ApiError) || ![400, 403, 409, 422].includes(error.code)) throw error;
-      if (error.code === 409) return undefined;
-      return stalled('PodRefused', `The cluster refuses the sandbox: ${oneLine(error.message, 400)}`);
-    },
-  );
+  const refusal = effect === 'createPod' && (await createChild(kube, PODS, desired!));
+  return refusal ? stalled('PodRefused', `The cluster refuses the sandbox: ${refusal}`) : undefined;
 }
 
 function gather({ cache, settings }: World, fork: Fork, runtime: FleetRuntime | undefined) {

@@ -1,10 +1,11 @@
+import type { Fleet } from '../../crds/fleet.ts';
 import { idOf } from '../../crds/names.ts';
 import type { Task, TaskStatus } from '../../crds/task.ts';
 import { phaseOf, recordOf } from '../dispatch/progress.ts';
 import { plainVerdict } from '../dispatch/survey.ts';
 import { taskStatus } from '../dispatch/task-status.ts';
 import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
-import { conditionsFrom, stalled } from '../verdict.ts';
+import { conditionsFrom, stalled, stallOf } from '../verdict.ts';
 import { runtimeOf, updateStatus, type World } from './world.ts';
 
 /** Keeps all that the status says, which the store can no longer vouch for or contradict. */
@@ -13,12 +14,15 @@ function asItStands(task: Task, now: number): TaskStatus {
   return { ...task.status, ...conditionsFrom(task, { kind: 'ready', reason, message }, now) };
 }
 
-function withoutFleet(task: Task, now: number): TaskStatus {
-  const phase = phaseOf(task, undefined);
+/** While the Fleet's store is only being opened, the status stays as it is. */
+function withoutStore(task: Task, fleet: Fleet | undefined, now: number): TaskStatus | undefined {
+  const obstacle = fleet
+    ? stallOf(fleet)
+    : stalled('FleetNotFound', `There is no Fleet "${task.spec.fleet}" in this namespace. Create it.`);
+  if (!obstacle || (fleet && obstacle.reason !== 'StoreUnusable')) return undefined;
+  const phase = fleet ? (task.status.phase ?? 'Pending') : phaseOf(task, undefined);
   if (phase === 'Done') return asItStands(task, now);
-  const verdict =
-    plainVerdict(phase, task, undefined) ??
-    stalled('FleetNotFound', `There is no Fleet "${task.spec.fleet}" in this namespace. Create it.`);
+  const verdict = plainVerdict(phase, task, undefined) ?? obstacle;
   return { attempts: 0, ...task.status, ...conditionsFrom(task, verdict, now), phase };
 }
 
@@ -41,7 +45,7 @@ export function taskController(world: World) {
     if (!task) return;
     const fleet = cache.fleetOf(task);
     const runtime = fleet && runtimeOf(world, fleet);
-    const status = fleet ? runtime && statusFor(task, runtime, Date.now()) : withoutFleet(task, Date.now());
+    const status = runtime ? statusFor(task, runtime, Date.now()) : withoutStore(task, fleet, Date.now());
     if (status) await updateStatus(kube, cache.tasks, task, status);
   };
 }

@@ -4,6 +4,7 @@ import { LABELS } from '../../crds/names.ts';
 import { keyOf, type KubeObject } from '../kube/resources.ts';
 import { fleetKeyOf } from '../runtime/cache.ts';
 import type { Observer } from '../runtime/fleet-runtime.ts';
+import { stallOf } from '../verdict.ts';
 import { fleetController } from './fleet.ts';
 import { forkController } from './fork.ts';
 import { presetController } from './preset.ts';
@@ -41,14 +42,11 @@ export function wireControllers(world: World): () => void {
   const wake = (fleetKey: string) => runtimes.get(fleetKey)?.wake();
 
   cache.fleets.onChange((now, before) => {
-    if (
-      now &&
-      before &&
-      now.metadata.generation === before.metadata.generation &&
-      now.metadata.uid === before.metadata.uid
-    )
-      return;
     const key = keyOf((now ?? before)!.metadata);
+    // Tasks repeat some of their Fleet's stalls. Nothing else depends on its status.
+    if (now && before && stallOf(now)?.reason !== stallOf(before)?.reason) wake(key);
+    if (now && now.metadata.uid === before?.metadata.uid && now.metadata.generation === before.metadata.generation)
+      return;
     fleets.add(key);
     addAll(forks, cache.forksOf(key));
     if (!now) addAll(tasks, cache.openTasksOf(key));

@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Fleet, FleetSpec, FleetStatus } from '../../crds/fleet.ts';
 import type { Kube } from '../kube/client.ts';
 import type { Informer } from '../kube/informer.ts';
-import { keyOf, type KubeObject } from '../kube/resources.ts';
+import { keyOf, type Kind, type KubeObject, type Manifest } from '../kube/resources.ts';
+import { ApiError, ifStatus } from '../kube/transport.ts';
 import type { Cache } from '../runtime/cache.ts';
 import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
+import { oneLine } from '../text.ts';
 
 /** What the chart decides. */
 export interface Settings {
@@ -43,6 +45,17 @@ export async function updateStatus<T extends KubeObject & { status: unknown }>(
   if (isDeepStrictEqual(status, object.status)) return false;
   informer.updated(await kube.writeStatus(informer.kind, object, status));
   return true;
+}
+
+/** Creates a child. Returns the server's words if it refuses, as a quota or an admission rule may. */
+export async function createChild(kube: Kube, kind: Kind<KubeObject>, child: Manifest): Promise<string | undefined> {
+  try {
+    await kube.create(kind, child).catch(ifStatus(409));
+    return undefined;
+  } catch (error) {
+    if (error instanceof ApiError && [400, 403, 422].includes(error.code)) return oneLine(error.message, 400);
+    throw error;
+  }
 }
 
 export function ownedBy(

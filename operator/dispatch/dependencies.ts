@@ -1,17 +1,20 @@
 import type { Task } from '../../crds/task.ts';
+import { FLEET_LINE } from '../store/entries.ts';
 import { resting, stalled, type Verdict } from '../verdict.ts';
-import { phaseOf, recordOf } from './progress.ts';
-import { unmetDependencies } from './readiness.ts';
+import { lineOf, phaseOf } from './progress.ts';
+import { dependency, unmetDependencies } from './readiness.ts';
 import type { Snapshot } from './snapshot.ts';
 
+export function mergeCommand(line: string): string {
+  return line === FLEET_LINE ? 'roost merge' : `roost merge --fork ${line}`;
+}
+
 /** What a dependency means for the Task that waits for it: undefined if it is on its way. */
-function blame(id: string, own: Verdict | undefined, snapshot: Snapshot): Verdict | undefined {
-  const { records } = snapshot.ledger;
-  const task = snapshot.taskById(id);
-  const record = task ? recordOf(task, records) : records.get(id);
+function blame(id: string, line: string, own: Verdict | undefined, snapshot: Snapshot): Verdict | undefined {
+  const { task, record } = dependency(id, snapshot);
   if (record?.state === 'landed') {
-    if (record.merged) return undefined; // The dependant's line is following the base.
-    const merge = record.line ? `roost merge --fork ${record.line}` : 'roost merge';
+    if (record.merged) return snapshot.stuck(line); // The dependant's line has yet to follow the base.
+    const merge = mergeCommand(record.line);
     return stalled('DependencyUnmerged', `It depends on ${id}, which landed on another line. Merge that: ${merge}`);
   }
   if (!task) {
@@ -40,7 +43,9 @@ export function spreadStalls(waiting: Map<string, Task>, verdicts: Map<string, V
 
   const due = [...unsettled].filter(([, others]) => others.size === 0).map(([id]) => id);
   for (const id of due) {
-    const blames = unmet.get(id)!.flatMap((other) => blame(other, verdicts.get(other), snapshot) ?? []);
+    const blames = unmet
+      .get(id)!
+      .flatMap((other) => blame(other, lineOf(waiting.get(id)!), verdicts.get(other), snapshot) ?? []);
     const worst = blames.find(({ kind }) => kind === 'stalled') ?? blames[0];
     if (worst) verdicts.set(id, worst);
     for (const dependant of dependants.get(id)!) {

@@ -45,16 +45,22 @@ test.each([
 
 test('a model goes on from its work on the new tip; a command does so only after an interruption', async () => {
   const git = await emptyRepository();
-  const base = await commit(git, [], { a: 'base\n' });
-  const earlier = { base, tree: await treeOf(git, await commit(git, [base], { a: 'mine\n' })), messages: ['Mine'] };
-  const tip = await commit(git, [base], { a: 'theirs\n' });
+  const base = await commit(git, [], { a: 'base\n', image: '\0base' });
+  const earlier = {
+    base,
+    tree: await treeOf(git, await commit(git, [base], { a: 'mine\n', image: '\0mine' })),
+    messages: ['Mine'],
+  };
+  const tip = await commit(git, [base], { a: 'theirs\n', image: '\0theirs' });
   const task = aTask('a');
   const after = (reason) => ledgerOf([started(task), { ...setback(task, reason), work: earlier }]).records.get('a');
 
   const start = await startingPoint(git, tip, after('Conflict'), false);
   expect(start).toMatchObject({ commit: tip, marked: ['a'], work: { messages: ['Mine'] } });
   expect(await read(git, start.work!.tree, 'a')).toMatch(/theirs[^]*mine/);
-  expect(feedbackFor(after('Conflict'), start)).toMatch(/Resolve the conflict markers[^]*- a/);
+  expect(feedbackFor(after('Conflict'), start)).toMatch(
+    /Resolve the conflict markers[^]*- a\n[^]*cannot mark[^]*- image/,
+  );
 
   expect(await startingPoint(git, tip, after('Conflict'), true)).toEqual({ commit: tip });
   expect(await startingPoint(git, tip, after('PodLost'), true)).toEqual({ commit: base, work: earlier });

@@ -12,7 +12,7 @@ import {
   snapshotOf,
   started,
 } from '../testing/objects.ts';
-import { working } from '../verdict.ts';
+import { stalled, working } from '../verdict.ts';
 import { pick } from './pick.ts';
 import { phaseOf, recordOf } from './progress.ts';
 import { plainVerdict, survey } from './survey.ts';
@@ -71,6 +71,10 @@ describe('a dependency', () => {
     const merged = ledgerOf([...events, { type: 'merged', task: 'first' }]);
     expect(reasons(snapshotOf([second], { ledger: ledgerOf(events) }))).toEqual({ second: 'DependencyUnmerged' });
     expect(picked(snapshotOf([second], { ledger: merged, isCurrent: () => false }))).toEqual([]);
+    const stuck = () => stalled('LineStuck', 'It conflicts.');
+    expect(reasons(snapshotOf([second], { ledger: merged, isCurrent: () => false, stuck }))).toEqual({
+      second: 'LineStuck',
+    });
     expect(picked(snapshotOf([second], { ledger: merged }))).toEqual(['second']);
   });
 
@@ -150,6 +154,35 @@ test('only as many sleeping forks wake as there is work for', () => {
   const wanted = (tasks) => [...surveyOf(snapshotOf(tasks, { forks })).wanted].sort();
   expect(wanted([aTask('a', { suspend: true })])).toEqual([]);
   expect(wanted([aTask('a'), aTask('b')])).toEqual(['gate-1', 'pool-1', 'pool-2']);
+});
+
+test('a suspended fork is not counted on', () => {
+  const suspended = aFork('pool-1');
+  suspended.spec.suspend = true;
+  const forks = [suspended, aFork('pool-2', 'Pool', { status: { phase: 'Asleep' } })];
+  expect([...surveyOf(snapshotOf([aTask('a')], { forks })).wanted]).toEqual(['pool-2']);
+  expect(reasons(snapshotOf([aTask('a')], { forks: [suspended] }))).toEqual({ a: 'ForkSuspended' });
+});
+
+test('nobody takes turns with a Task that is held up', () => {
+  const conflicted = (task) => [started(task), setback(task, 'Conflict', { paths: ['x'] })];
+  const ledger = ledgerOf([
+    ...conflicted(aTask('a')),
+    ...conflicted(aTask('b')),
+    started(aTask('a')),
+    { type: 'finished', task: 'a' },
+  ]);
+  const behind = (rival) => reasons(snapshotOf([rival, aTask('b')], { ledger })).b;
+  expect([behind(aTask('a')), behind(aTask('a', { suspend: true }))]).toEqual(['TakingTurns', 'Queued']);
+});
+
+test('a Task fails with a reason even when its charged attempt is long past', () => {
+  const task = aTask('a', { attempts: 1 });
+  const launches = ['GateFailed', ...Array(10).fill('RateLimited')].flatMap((reason) => [
+    started(task),
+    setback(task, reason),
+  ]);
+  expect(plainVerdict('Failed', task, ledgerOf(launches).records.get('a'))?.kind).toBe('stalled');
 });
 
 test('any queue, under any luck, runs to rest within its rules', () => {

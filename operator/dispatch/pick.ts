@@ -41,7 +41,7 @@ export function pick<Seat extends { fork: Fork }>(
     if (phaseOf(task, record) !== 'Pending' || rivalOf(record, starting)) continue;
     const choice = readiness(task, snapshot);
     if ('verdict' in choice) continue;
-    // An agent that has been cooling is tried on one Task first.
+    // During an outage each start pushes the next one back, which the ledger must get to see.
     if (cooling.get(choice.agent)?.until && admitted.size + pairings.length > 0) continue;
 
     pairings.push({ task, choice, seat: seats.splice(at, 1)[0]! });

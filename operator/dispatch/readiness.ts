@@ -16,10 +16,17 @@ function namedFork(id: string | undefined, { forks }: Snapshot): Fork | undefine
   return id === undefined ? undefined : forks.find((fork) => fork.spec.role === 'Named' && idOf(fork) === id);
 }
 
+/** Why a fork cannot work, if it cannot. */
+export function obstacleIn(fork: Fork): Verdict | undefined {
+  if (!fork.spec.suspend) return stallOf(fork);
+  return resting('ForkSuspended', `The Fork "${idOf(fork)}" is suspended. Unset its spec.suspend.`);
+}
+
 /** Why no fork of this role can work, if none can. */
-export function troubleOf(role: 'Pool' | 'Gate', { forks }: Snapshot): Verdict | undefined {
+export function troubleOf(role: 'Pool' | 'Gate', { fleet, forks }: Snapshot): Verdict | undefined {
   const peers = forks.filter((fork) => fork.spec.role === role);
-  return peers.every(stallOf) ? peers[0] && stallOf(peers[0]) : undefined;
+  if (!peers[0]) return stallOf(fleet)?.reason === 'ForkRefused' ? stallOf(fleet) : undefined;
+  return peers.every(obstacleIn) ? obstacleIn(peers[0]) : undefined;
 }
 
 function forkObstacle({ spec }: Task, snapshot: Snapshot): Verdict | undefined {
@@ -29,26 +36,37 @@ function forkObstacle({ spec }: Task, snapshot: Snapshot): Verdict | undefined {
   }
   const fork = namedFork(spec.fork, snapshot);
   if (!fork) return stalled('ForkNotFound', `The Fleet has no named Fork "${spec.fork}". Create it.`);
-  if (fork.spec.suspend)
-    return resting('ForkSuspended', `The Fork "${spec.fork}" is suspended. Unset its spec.suspend.`);
-  return stallOf(fork);
+  return obstacleIn(fork);
+}
+
+/** What is known of a dependency. One that landed is remembered after its Task is deleted. */
+export function dependency(id: string, snapshot: Snapshot) {
+  const { records } = snapshot.ledger;
+  const task = snapshot.taskById(id);
+  return { task, record: task ? recordOf(task, records) : records.get(id) };
 }
 
 /** The dependencies whose changes are not in this Task's line. */
 export function unmetDependencies(task: Task, snapshot: Snapshot): string[] {
-  const { records } = snapshot.ledger;
   const line = lineOf(task);
   return (task.spec.dependsOn ?? []).filter((id) => {
-    // A dependency that landed stays met after its Task is deleted.
-    const other = snapshot.taskById(id);
-    const record = other ? recordOf(other, records) : records.get(id);
+    const { task: other, record } = dependency(id, snapshot);
     if (!record) return !other || phaseOf(other, record) !== 'Done';
     if (record.state !== 'landed') return true;
     return record.line !== line && !record.unchanged && !(record.merged && snapshot.isCurrent(line));
   });
 }
 
-/** The running or landing Task that has had a conflict on one of the same files. */
+/** The running and landing Tasks, but for those that are held up: nobody should wait for one of these. */
+function underWay(snapshot: Snapshot): TaskRecord[] {
+  const { running, landing } = snapshot.ledger;
+  return [...running.values(), ...landing.values()].filter(({ id }) => {
+    const task = snapshot.taskById(id);
+    return task && !task.spec.suspend && !stallOf(task);
+  });
+}
+
+/** Of the others, one that has had a conflict on one of the same files. */
 export function rivalOf(record: TaskRecord | undefined, others: Iterable<TaskRecord>): TaskRecord | undefined {
   if (!record?.contested.length) return undefined;
   const mine = new Set(record.contested);
@@ -82,7 +100,7 @@ export function readiness(task: Task, snapshot: Snapshot): Choice | Hindrance {
   const unmet = unmetDependencies(task, snapshot);
   if (unmet.length > 0) return { verdict: working('WaitingForDependency', `It waits for ${someOf(unmet)}.`) };
 
-  const { records, running, landing } = snapshot.ledger;
+  const { records } = snapshot.ledger;
   const earlier = records.get(idOf(task));
   if (earlier?.state === 'running' || earlier?.state === 'landing') {
     return { verdict: working('Queued', 'It waits for a deleted Task with the same id to stop.') };
@@ -92,7 +110,7 @@ export function readiness(task: Task, snapshot: Snapshot): Choice | Hindrance {
     const message = `${record.history.at(-1)!.message} Next try at ${timestamp(record.retryAt)}.`;
     return { verdict: working('Retrying', message), until: record.retryAt };
   }
-  const rival = rivalOf(record, running.values()) ?? rivalOf(record, landing.values());
+  const rival = record?.contested.length ? rivalOf(record, underWay(snapshot)) : undefined;
   if (rival)
     return { verdict: working('TakingTurns', `It waits for ${rival.id}, which conflicted on the same files.`) };
   return choice;

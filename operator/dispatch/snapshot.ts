@@ -26,4 +26,6 @@ export interface Snapshot {
   ledger: Pick<Ledger, 'records' | 'running' | 'landing' | 'cooling'>;
   /** Whether the line stands on today's base. */
   isCurrent(line: string): boolean;
+  /** Why the line cannot get there. */
+  stuck(line: string): Verdict | undefined;
 }

@@ -3,11 +3,11 @@ import { idOf } from '../../crds/names.ts';
 import type { Phase, Task } from '../../crds/task.ts';
 import { FLEET_LINE } from '../store/entries.ts';
 import type { TaskRecord } from '../store/record.ts';
-import { ready, resting, stalled, stallOf, working, type Verdict } from '../verdict.ts';
+import { ready, resting, stalled, working, type Verdict } from '../verdict.ts';
 import { spreadStalls } from './dependencies.ts';
 import { lineOfFork } from './pick.ts';
 import { lineOf, phaseOf, recordOf } from './progress.ts';
-import { FLEET_STOPPED, readiness, SUSPENDED, troubleOf } from './readiness.ts';
+import { FLEET_STOPPED, obstacleIn, readiness, SUSPENDED, troubleOf } from './readiness.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface Survey {
@@ -33,7 +33,7 @@ export function plainVerdict(phase: Phase, task: Task, record: TaskRecord | unde
     return stalled('NeedsDecision', `The agent asks: "${record.question}" Add the answer to the Task's prompt.`);
   }
   if (phase !== 'Failed') return undefined;
-  const { reason, message } = record.history.findLast(({ charged }) => charged)!;
+  const { reason, message } = record.history.findLast(({ charged }) => charged) ?? record.history.at(-1)!;
   const spent = record.charged === 1 ? 'Its one attempt failed.' : `All ${record.charged} attempts failed.`;
   return stalled(reason, `${spent} ${message} Read roost tasks logs ${id}, and raise its attempts to try again.`);
 }
@@ -51,7 +51,7 @@ function wantedForks(demand: Map<string, number>, needsGate: boolean, forks: rea
   const gates = needsGate || demand.size > 0;
   const left = new Map(demand);
   const wanted = new Set<string>();
-  for (const fork of forks.filter((one) => !stallOf(one)).toSorted((a, b) => isAsleep(a) - isAsleep(b))) {
+  for (const fork of forks.filter((one) => !obstacleIn(one)).toSorted((a, b) => isAsleep(a) - isAsleep(b))) {
     const line = lineOfFork(fork);
     const isGate = fork.spec.role === 'Gate';
     if (isGate ? gates : (left.get(line) ?? 0) > 0) wanted.add(fork.metadata.name);

@@ -1,8 +1,10 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { ProgramFailed } from '../process.ts';
+import { OutputTooLarge, ProgramFailed } from '../process.ts';
 import { Serial } from '../serial.ts';
 
 const IDLE_MS = 5000;
+/** A few bytes of nested trees can stand for millions of paths. */
+const ANSWER_LIMIT = 32 * 1024 * 1024;
 
 interface Running {
   child: ChildProcessWithoutNullStreams;
@@ -45,11 +47,16 @@ export class Session {
     return new Promise((resolve, reject) => {
       const parts: string[] = [];
       let tail = '';
+      let size = 0;
       const onClose = (code: number | null) => {
         const how = code === null ? `was killed by ${child.signalCode}` : `exited ${code}`;
-        reject(new ProgramFailed(['git', ...this.#args], how, running.stderr));
+        reject(
+          size > ANSWER_LIMIT ? new OutputTooLarge() : new ProgramFailed(['git', ...this.#args], how, running.stderr),
+        );
       };
       const onData = (text: string) => {
+        size += text.length;
+        if (size > ANSWER_LIMIT) return void child.kill('SIGKILL');
         parts.push(text);
         tail = (tail + text).slice(-ending.length);
         if (tail !== ending) return;

@@ -1,6 +1,8 @@
 import { lastLine, oneLine } from '../text.ts';
 import type { Pod } from './resources.ts';
 
+export const DELETED = 'was deleted';
+
 export function containersOf({ status }: Pod) {
   return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
 }
@@ -12,7 +14,7 @@ export function podEnding(pod: Pod): string | undefined {
   if (reason === 'Evicted') return `was evicted (${oneLine(message)})`;
   const failure = containersOf(pod).find(({ state }) => state?.terminated?.exitCode)?.state?.terminated;
   if (failure?.reason === 'OOMKilled') return 'ran out of memory (OOMKilled)';
-  if (!failure || pod.metadata.deletionTimestamp) return 'was deleted';
+  if (!failure || pod.metadata.deletionTimestamp) return DELETED;
   const said = lastLine(failure.message ?? '');
   return `exited ${failure.exitCode}${said && ` (${said})`}`;
 }

@@ -193,6 +193,7 @@ describe('when the base moves', () => {
   test.each([
     [{ two: 'theirs\n' }, /two conflicts with the base in two/],
     [{ red: '' }, /fails the gate/],
+    [{ 'two/.env': 'KEY=1' }, /touches two, which is hidden/],
   ])('and the line cannot follow (%j), it stays put', async (files, problem) => {
     const { world, real } = await withTwoLanded();
     await moveBase(world.store, files);

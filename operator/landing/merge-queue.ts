@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Task } from '../../crds/task.ts';
 import { messageOf } from '../errors.ts';
-import { writeCommit } from '../git/plumbing.ts';
+import { changesIn, writeCommit } from '../git/plumbing.ts';
 import { log } from '../log.ts';
 import type { Setback } from '../store/entries.ts';
 import type { TaskRecord } from '../store/record.ts';
@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import { stalled, working, type Verdict } from '../verdict.ts';
 import { rebuild, undelivered } from './follow.ts';
 import { commitMessage } from './message.ts';
-import { listPaths } from './policy.ts';
+import { listPaths, refusalOf } from './policy.ts';
 import { replay } from './replay.ts';
 
 export interface GateResult {
@@ -142,6 +142,8 @@ export class MergeQueue {
       const message = `It has a conflict with the line in ${listPaths(conflicts)}.`;
       return this.#sendBack(record, { reason: 'Conflict', message, paths: conflicts.slice(0, 100) });
     }
+    const refusal = await this.#harmToHidden(tip, tree);
+    if (refusal) return this.#sendBack(record, refusal);
     const text = { message: commitMessage(task, work.messages), authoredAt: Math.floor(record.since / 1000) };
     const commit = await writeCommit(store.view, tree, tip, text);
 
@@ -189,6 +191,11 @@ export class MergeQueue {
       };
       return changed();
     }
+    const refusal = await this.#harmToHidden(view, await store.view.text(['rev-parse', `${followed.tip}^{tree}`]));
+    if (refusal) {
+      this.#stuck = { during, problem: refusal.message };
+      return changed();
+    }
     const result = followed.isNew ? await this.#gate(followed.tip) : GREEN;
     if (!result) return;
     if (!result.isGreen) {
@@ -202,6 +209,12 @@ export class MergeQueue {
         store.record({ type: 'merged', task: id });
     }
     await store.moveLine(this.#line, tip, followed.tip, { real, view });
+  }
+
+  /** A change was checked when it arrived, but the base may have gained hidden files since. */
+  async #harmToHidden(from: string, tree: string): Promise<Setback | undefined> {
+    const { view, hidden } = this.#around.store;
+    return hidden.length > 0 ? refusalOf((await changesIn(view, from, tree))!, hidden, []) : undefined;
   }
 
   /** Undefined if the answer is no longer needed. A Fleet without a gate finds everything green. */

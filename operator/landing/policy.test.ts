@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changesIn } from '../git/plumbing.ts';
+import { OutputTooLarge } from '../process.ts';
 import { aTask } from '../testing/objects.ts';
 import { commit, emptyRepository, treeOf } from '../testing/stores.ts';
 import { commitMessage, taskIdIn } from './message.ts';
@@ -32,6 +33,18 @@ test('finds the markers that a replay left, and not those that a file always had
   expect(await stillMarked(git, tree, ['a *'])).toEqual([]);
   expect(await changesIn(git, base, tree)).toEqual([{ path: 'a *', mode: '100644', isNew: false }]);
   for (const notATree of [base, 'f'.repeat(40)]) expect(await changesIn(git, base, notATree)).toBeUndefined();
+});
+
+test('a few objects that stand for half a million paths are refused, and the next change is read', async () => {
+  const git = await emptyRepository();
+  const base = await commit(git, [], { a: '', b: '', c: '', d: '', e: '' });
+  let tree = await treeOf(git, base);
+  for (let depth = 0; depth < 5; depth++) {
+    const input = Array.from({ length: 10 }, (_, index) => `040000 tree ${tree}\t${index}\n`).join('');
+    tree = await git.text(['mktree'], { input });
+  }
+  await expect(changesIn(git, base, tree)).rejects.toThrow(OutputTooLarge);
+  expect(await changesIn(git, base, await treeOf(git, base))).toEqual([]);
 });
 
 test.each([

@@ -56,6 +56,10 @@ describe('supervise', () => {
     expect(lines).toEqual([event]);
   });
 
+  test('survives a program with no name', async () => {
+    expect((await start([''])).how).toMatch(/could not start/);
+  });
+
   test('names a program that is missing', async () => {
     expect(await start(['no-such-program'])).toMatchObject({ ok: false, how: "is not in the sandbox's image" });
   });

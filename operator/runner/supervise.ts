@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import split from 'split2';
 import type { Transcript } from '../agents/agent.ts';
+import { messageOf } from '../errors.ts';
 import { likelyCause, oneLine } from '../text.ts';
 import { signal } from './processes.ts';
 import { LIMITS } from './protocol.ts';
@@ -35,7 +36,12 @@ const DRAIN_MS = 1000;
 /** Runs a program until it exits or must be ended. Its children may outlive it: see `killLeftovers`. */
 export async function supervise({ argv, cwd, env, input, timeoutMs, stop, transcript, log }: Program): Promise<Exit> {
   if (stop.aborted) return { cause: 'stop', ok: false, how: 'was stopped', tail: '' };
-  const child = spawn(argv[0]!, argv.slice(1), { cwd, env, detached: true });
+  let child: ChildProcessWithoutNullStreams;
+  try {
+    child = spawn(argv[0]!, argv.slice(1), { cwd, env, detached: true });
+  } catch (error) {
+    return { ok: false, how: `could not start (${oneLine(messageOf(error))})`, tail: '' };
+  }
   const timers: NodeJS.Timeout[] = [];
   let cause: Exit['cause'];
   let tail = '';

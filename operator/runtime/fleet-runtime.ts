@@ -1,5 +1,6 @@
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Task } from '../../crds/task.ts';
+import { mergeCommand } from '../dispatch/dependencies.ts';
 import type { Snapshot } from '../dispatch/snapshot.ts';
 import { survey, type Survey } from '../dispatch/survey.ts';
 import { messageOf } from '../errors.ts';
@@ -10,6 +11,7 @@ import { log } from '../log.ts';
 import type { Entry } from '../store/entries.ts';
 import type { TaskRecord } from '../store/record.ts';
 import type { Store } from '../store/store.ts';
+import { stalled } from '../verdict.ts';
 import { Alarm } from './alarm.ts';
 import { BaseKeeper } from './base-keeper.ts';
 import type { Cache } from './cache.ts';
@@ -109,6 +111,10 @@ export class FleetRuntime implements FleetContext {
       accounts: cache.accountsIn(namespace),
       ledger: this.ledger,
       isCurrent: (line) => store.isCurrent(line),
+      stuck: (line) => {
+        const problem = this.#queues.get(line)?.stuck;
+        return problem ? stalled('LineStuck', `${problem} See the way out: ${mergeCommand(line)}`) : undefined;
+      },
     };
   }
 
@@ -203,6 +209,8 @@ export class FleetRuntime implements FleetContext {
 
   #survey(): void {
     const began = performance.now();
+    // The last pass may have come just before a retry fell due.
+    if ((this.lastSurvey?.wakeAt ?? Infinity) <= Date.now()) this.wake();
     this.lastSurvey = survey(
       this.snapshot(),
       (record) => this.queueOf(record.line).verdictOn(record),

@@ -31,6 +31,8 @@ export class Gates {
   }
 
   run(request: GateRequest): Promise<GateResult | undefined> {
+    // Once the Fleet is closing, no pass would come to drop it.
+    if (!request.isNeeded()) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       this.#runs.add({ ...request, resolve, losses: 0 });
       this.#context.wake();

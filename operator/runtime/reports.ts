@@ -5,7 +5,7 @@ import { receivePack } from '../git/packs.ts';
 import { changesIn } from '../git/plumbing.ts';
 import { refusalOf, stillMarked } from '../landing/policy.ts';
 import { log } from '../log.ts';
-import { ProgramFailed } from '../process.ts';
+import { OutputTooLarge, ProgramFailed } from '../process.ts';
 import { fromRunner, LIMITS, type FromRunner, type Outcome, type Progress, type Report } from '../runner/protocol.ts';
 import { decode, keepWatch } from '../runner/wire.ts';
 import type { TaskRecord } from '../store/record.ts';
@@ -16,6 +16,14 @@ import type { RunnerLink } from './runner-link.ts';
 
 /** Trouble on our side, after which the runner should send the same result again. */
 const OUR_FAULT = /No space left|quota exceeded|Input\/output error|Out of memory|unable to (write|create)|was killed/i;
+
+/** What is wrong with a change that could not be taken. Throws if the fault is not the change's. */
+function faultIn(error: unknown): string {
+  if (error instanceof OutputTooLarge)
+    return 'The change has too many files: keep build output out of it with .gitignore.';
+  if (!(error instanceof ProgramFailed) || OUR_FAULT.test(error.message)) throw error;
+  return `git refused the change: ${lastLine(error.stderr)}`;
+}
 
 /** Takes what runners send. None of it is trusted, and whatever names a job that is over is ignored. */
 export class Reports {
@@ -47,7 +55,7 @@ export class Reports {
     });
     socket.on('close', () => {
       if (link.socket !== socket) return;
-      Object.assign(link, { socket: undefined, absentSince: Date.now() });
+      link.onClose();
       this.#context.wake();
     });
   }
@@ -64,8 +72,7 @@ export class Reports {
     if (report.type === 'hello') {
       await this.#hello(link, socket, report);
     } else if (report.type === 'ready') {
-      Object.assign(link, { isSyncing: false, isWarm: true });
-      link.noteProblem(report.problem && oneLine(report.problem, 500));
+      link.onReady(report.problem && oneLine(report.problem, 500));
     } else {
       if (report.type === 'result') await this.#result(link, report, pack);
       else this.#gates.onVerdict(link, report);
@@ -76,12 +83,7 @@ export class Reports {
 
   async #hello(link: RunnerLink, socket: WebSocket, { job, head }: Report<'hello'>): Promise<void> {
     const known = head && (await this.#context.store.view.resolve(head));
-    if (socket.readyState !== socket.OPEN) return;
-    if (link.socket !== socket) link.socket?.terminate();
-    Object.assign(link, { socket, job, head: known, restingOn: undefined, isSyncing: false });
-    if (job) link.isWarm = true;
-    if (!job) link.stopAskedAt = undefined;
-    else if (link.stopAskedAt) link.send({ type: 'stop', job });
+    if (socket.readyState === socket.OPEN) link.onHello(socket, job, known);
   }
 
   #log(link: RunnerLink, { job, text }: Report<'log'>): void {
@@ -110,13 +112,12 @@ export class Reports {
     if (!record) return;
     // A pod that a person had removed, as with `fleet down`, was not lost.
     const { fleet, cache } = this.#context;
-    const wasAskedFor = fleet.spec.stopped ?? cache.forks.get(fleet.metadata.namespace, link.fork)?.spec.suspend;
+    const wasAskedFor = fleet.spec.stopped || cache.forks.get(fleet.metadata.namespace, link.fork)?.spec.suspend;
     let outcome: Outcome = report.outcome.kind === 'terminated' && wasAskedFor ? { kind: 'stopped' } : report.outcome;
     const taken =
       progress &&
       (await this.#take(record, progress, pack).catch((error) => {
-        if (!(error instanceof ProgramFailed) || OUR_FAULT.test(error.message)) throw error;
-        outcome = { kind: 'failed', message: `git refused the change: ${lastLine(error.stderr)}` };
+        outcome = { kind: 'failed', message: faultIn(error) };
         return undefined;
       }));
     const { work, changes = [] } = taken ?? {};
@@ -134,14 +135,14 @@ export class Reports {
   }
 
   /** Puts a runner's objects and notes on disk. There is no work if its tree is the one that it started from. */
-  async #take({ uid, attempt: { base }, work: earlier }: TaskRecord, progress: Progress, pack: Buffer | undefined) {
+  async #take({ uid, attempt: { base }, inherited }: TaskRecord, progress: Progress, pack: Buffer | undefined) {
     const { store } = this.#context;
     const { tree, notes } = progress;
     if (pack) await receivePack(store.view, pack, { untrusted: true });
     if (Object.keys(notes).length > 0) await store.files.saveNotes(uid, notes);
     const changes = await changesIn(store.view, base, tree);
     if (!changes) throw new ProgramFailed(['git', 'diff-tree'], 'failed', `${tree} is not a tree that was sent.`);
-    const messages = [...new Set([...(earlier?.messages ?? []), ...progress.messages])].slice(-LIMITS.commitMessages);
+    const messages = [...new Set([...inherited, ...progress.messages])].slice(-LIMITS.commitMessages);
     return { changes, work: changes.length > 0 ? { base, tree, messages } : undefined };
   }
 }

@@ -66,9 +66,43 @@ export class RunnerLink {
           ? await packBytes(view, { wants, haves: [head] }, INLINE_PACK_BYTES).catch(ifTooLarge)
           : undefined;
       this.head = commit;
-      if (order.type !== 'sync') Object.assign(this, { job: order.job, restingOn: undefined, logged: 0 });
+      if (order.type !== 'sync') {
+        this.job = order.job;
+        this.restingOn = undefined;
+        this.logged = 0;
+      }
       this.send(order, pack);
     });
+  }
+
+  sync(view: Git, ground: Ground): Promise<void> {
+    this.restingOn = ground;
+    this.isSyncing = true;
+    return this.order(view, { type: 'sync', ground });
+  }
+
+  /** What the runner says that it holds replaces all that was assumed, since any message may have been lost. */
+  onHello(socket: WebSocket, job: string | undefined, head: string | undefined): void {
+    if (this.socket !== socket) this.socket?.terminate();
+    this.socket = socket;
+    this.job = job;
+    this.head = head;
+    this.restingOn = undefined;
+    this.isSyncing = false;
+    if (job) this.isWarm = true;
+    if (!job) this.stopAskedAt = undefined;
+    else if (this.stopAskedAt) this.send({ type: 'stop', job });
+  }
+
+  onReady(problem: string | undefined): void {
+    this.isSyncing = false;
+    this.isWarm = true;
+    this.noteProblem(problem);
+  }
+
+  onClose(): void {
+    this.socket = undefined;
+    this.absentSince = Date.now();
   }
 
   stop(): void {
@@ -80,7 +114,10 @@ export class RunnerLink {
   /** The job's last report is safe, or unwanted. */
   acknowledge(job: string): void {
     this.send({ type: 'ack', job });
-    if (this.job === job) Object.assign(this, { job: undefined, stopAskedAt: undefined, idleSince: Date.now() });
+    if (this.job !== job) return;
+    this.job = undefined;
+    this.stopAskedAt = undefined;
+    this.idleSince = Date.now();
   }
 
   noteProblem(message: string | undefined): void {

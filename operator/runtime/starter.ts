@@ -30,18 +30,20 @@ export class Starter {
 
   fill(seats: Seat[]): void {
     if (seats.length === 0) return;
-    for (const pairing of pick(this.#context.snapshot(), seats, this.admitted)) {
-      const { task, seat } = pairing;
-      seat.link.isReserved = true;
-      this.admitted.add(idOf(task));
-      void this.#start(pairing)
-        .catch((error) => this.#recover(task, error))
-        .finally(() => {
-          seat.link.isReserved = false;
-          this.admitted.delete(idOf(task));
-          this.#context.wake();
-        });
-    }
+    for (const pairing of pick(this.#context.snapshot(), seats, this.admitted)) void this.#admit(pairing);
+  }
+
+  async #admit(pairing: Pairing<Seat>): Promise<void> {
+    const { task, seat } = pairing;
+    seat.link.isReserved = true;
+    this.admitted.add(idOf(task));
+    const mustRest = await this.#start(pairing).catch((error) => this.#afterFailure(task, error));
+    seat.link.isReserved = false;
+    this.#context.wake();
+    // Its fork goes to the next Task meanwhile.
+    if (mustRest) await sleep(RETRY_MS);
+    this.admitted.delete(idOf(task));
+    this.#context.wake();
   }
 
   async #start({ task, seat: { link, fork }, choice: { worker, ...agent } }: Pairing<Seat>): Promise<void> {
@@ -93,12 +95,13 @@ export class Starter {
     });
   }
 
-  async #recover({ metadata: { namespace, name } }: Task, error: unknown): Promise<void> {
+  /** Whether to wait before trying the Task again. A stale cache needs only the fresh object. */
+  async #afterFailure({ metadata: { namespace, name } }: Task, error: unknown): Promise<boolean> {
     const { kube, cache } = this.#context;
     const isStale = error instanceof ApiError && error.code === 409;
     const fresh = isStale && (await kube.get(TASKS, namespace, name).catch(() => undefined));
-    if (fresh) return cache.tasks.updated(fresh);
-    log.warn({ namespace, task: name, error: messageOf(error) }, 'could not start');
-    await sleep(RETRY_MS);
+    if (fresh) cache.tasks.updated(fresh);
+    else log.warn({ namespace, task: name, error: messageOf(error) }, 'could not start');
+    return !fresh;
   }
 }

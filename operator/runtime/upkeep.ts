@@ -1,7 +1,7 @@
 import { toMilliseconds } from '../../crds/common.ts';
 import { lineOfFork } from '../dispatch/pick.ts';
 import { messageOf } from '../errors.ts';
-import { podEnding } from '../kube/pods.ts';
+import { DELETED, podEnding } from '../kube/pods.ts';
 import { log } from '../log.ts';
 import { LIMITS, setupSettings } from '../runner/protocol.ts';
 import { groundOf, type FleetContext, type Seat } from './context.ts';
@@ -46,7 +46,7 @@ export function settleAttempts({ store, links }: FleetContext, endings: Map<stri
     const link = links.get(attempt.podUid);
     const lose = (message: string) =>
       store.record({ type: 'setback', task: id, setback: { reason: 'PodLost', message } });
-    if (!link) lose(`Its pod ${endings.get(attempt.podUid) ?? 'was deleted'}.`);
+    if (!link) lose(`Its pod ${endings.get(attempt.podUid) ?? DELETED}.`);
     else if (link.socket && !link.isReserved && link.job !== attempt.job) lose('Its runner never got the order.');
   }
 }
@@ -85,8 +85,7 @@ export function syncIdle(context: FleetContext, seats: Seat[], now: number): voi
       context.wake(SYNC_AFTER_MS);
       continue;
     }
-    Object.assign(link, { restingOn: ground, isSyncing: true });
-    link.order(store.view, { type: 'sync', ground }).catch((error) => {
+    link.sync(store.view, ground).catch((error) => {
       log.warn({ fork: link.fork, error: messageOf(error) }, 'could not sync');
       link.socket?.terminate();
     });

@@ -23,6 +23,8 @@ export interface TaskRecord {
   attempt: Attempt;
   startedAt: number;
   work?: Work;
+  /** The commit messages of the work that this launch began with. */
+  inherited: string[];
   /** Files that were handed to an agent with conflict markers in them. */
   marked: string[];
   /** Files that it has conflicted on. Two Tasks with such a file in common take turns. */
@@ -75,7 +77,19 @@ export function recordAfter(record: TaskRecord | undefined, event: TaskEvent, at
     const { task: id, uid, promptHash, line, attempt, work, marked = [] } = event;
     const past = record?.uid === uid ? record : { launches: 0, charged: 0, contested: [], history: [], excused: {} };
     const launch = { state: 'running', since: at, startedAt: at, launches: past.launches + 1 } as const;
-    return { ...past, ...launch, id, uid, promptHash, line, attempt, work, marked, retryAt: undefined };
+    return {
+      ...past,
+      ...launch,
+      id,
+      uid,
+      promptHash,
+      line,
+      attempt,
+      work,
+      marked,
+      inherited: work?.messages ?? [],
+      retryAt: undefined,
+    };
   }
   if (!record) throw new Error(`The journal has "${event.type}" for ${event.task}, which never started.`);
   switch (event.type) {

@@ -38,11 +38,18 @@ export class Store {
     await mkdir(join(dir, 'tasks'), { recursive: true });
     const ledger = new Ledger();
     const journal = await Journal.open<Entry>(join(dir, 'journal.jsonl'), (entry) => ledger.apply(entry));
-    const store = new Store(dir, await Repositories.open(dir), journal, ledger);
-    if (!ledger.storeId) store.record({ type: 'created', id: randomUUID(), format: FORMAT });
-    if (ledger.base) store.hidden = await store.repositories.hiddenIn(ledger.base.real);
-    for (const line of ledger.lines.keys()) await store.settle(line);
-    return store;
+    let repositories: Repositories | undefined;
+    try {
+      repositories = await Repositories.open(dir);
+      const store = new Store(dir, repositories, journal, ledger);
+      if (!ledger.storeId) store.record({ type: 'created', id: randomUUID(), format: FORMAT });
+      if (ledger.base) store.hidden = await repositories.hiddenIn(ledger.base.real);
+      for (const line of ledger.lines.keys()) await store.settle(line);
+      return store;
+    } catch (error) {
+      await Promise.all([repositories?.close(), journal.close()]);
+      throw error;
+    }
   }
 
   get view() {

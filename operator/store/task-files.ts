@@ -1,6 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { TASK_FILE_LIMITS } from '../../crds/task.ts';
 import { ifMissing } from '../errors.ts';
 
 /** What is too bulky for the journal, by Task UID: the log, and the notes that agents leave in the Task's folder. */
@@ -26,7 +27,9 @@ export class TaskFiles {
 
   async saveNotes(uid: string, notes: Record<string, string>): Promise<void> {
     const path = this.#notesPath(uid);
-    await writeFile(`${path}.new`, JSON.stringify({ ...(await this.notes(uid)), ...notes }), { flush: true });
+    const older = Object.entries(await this.notes(uid)).filter(([name]) => !(name in notes));
+    const latest = [...older, ...Object.entries(notes)].slice(-TASK_FILE_LIMITS.count);
+    await writeFile(`${path}.new`, JSON.stringify(Object.fromEntries(latest)), { flush: true });
     await rename(`${path}.new`, path);
   }
 

@@ -61,6 +61,7 @@ export function snapshotOf(tasks, rest: any = {}): any {
     accounts: [],
     ledger: new Ledger(),
     isCurrent: () => true,
+    stuck: () => undefined,
     ...rest,
   };
 }

@@ -4,6 +4,11 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "roost.metadata" (list $ $component) | nindent 2 }}
+  {{- if eq $component "gateway" }}
+  annotations:
+    # Sandboxes know this Service by its address. With it kept, they deliver their work after a new install.
+    helm.sh/resource-policy: keep
+  {{- end }}
 spec:
   selector:
     {{- include "roost.selector" (list $ $component) | nindent 4 }}
