@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 
@@ -34,6 +34,10 @@ export class ProgramFailed extends Error {
 }
 
 export class OutputTooLarge extends Error {}
+
+export function howItEnded({ exitCode, signalCode }: ChildProcess): string {
+  return signalCode ? `was killed by ${signalCode}` : `exited ${exitCode}`;
+}
 
 const STDERR_KEPT = 16 * 1024;
 
@@ -74,8 +78,7 @@ export async function run(program: string, args: readonly string[], options: Run
   await streamed;
   if (broken) throw broken;
   if (code === null || !ok.includes(code)) {
-    const ending = code === null ? `was killed by ${child.signalCode}` : `exited ${code}`;
-    throw new ProgramFailed([program, ...args], ending, stderr);
+    throw new ProgramFailed([program, ...args], howItEnded(child), stderr);
   }
   return { code, stdout: Buffer.concat(chunks), stderr };
 }

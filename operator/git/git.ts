@@ -1,5 +1,4 @@
 import { run, type Ran, type RunOptions } from '../process.ts';
-import { Session } from './session.ts';
 
 export type GitOptions = Omit<RunOptions, 'cwd'>;
 
@@ -21,29 +20,17 @@ export function isolatedEnv(extra: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
 /** One repository. Nothing else in Roost starts git. */
 export class Git {
   readonly dir: string;
-  readonly #env: NodeJS.ProcessEnv;
-  readonly #sessions = new Map<string, Session>();
+  protected readonly env: NodeJS.ProcessEnv;
 
   /** The CLI passes `process.env`, since a user's repository runs with the user's settings. */
   constructor(dir: string, env: NodeJS.ProcessEnv = isolatedEnv()) {
     this.dir = dir;
-    this.#env = env;
+    this.env = env;
   }
 
   /** `options.env` adds to the repository's environment. */
   run(args: readonly string[], options: GitOptions = {}): Promise<Ran> {
-    return run('git', args, {
-      ...options,
-      cwd: this.dir,
-      env: options.env ? { ...this.#env, ...options.env } : this.#env,
-    });
-  }
-
-  /** The one kept process with these arguments. */
-  session(args: readonly string[]): Session {
-    const session = this.#sessions.get(args.join(' ')) ?? new Session(args, { cwd: this.dir, env: this.#env });
-    this.#sessions.set(args.join(' '), session);
-    return session;
+    return run('git', args, { ...options, cwd: this.dir, env: { ...this.env, ...options.env } });
   }
 
   async text(args: readonly string[], options?: GitOptions): Promise<string> {

@@ -1,5 +1,4 @@
-import type { Git } from '../git/git.ts';
-import { writeCommit, type CommitText } from '../git/plumbing.ts';
+import type { BusyGit, CommitText } from '../git/busy-git.ts';
 import type { Commits } from '../store/entries.ts';
 import { taskIdIn } from './message.ts';
 import { replay } from './replay.ts';
@@ -11,7 +10,7 @@ interface LineCommit extends CommitText {
 }
 
 /** A line's own commits that `base` lacks, oldest first. `from` is the base that the line stands on. */
-export async function undelivered(view: Git, tip: string, from: string, base: string): Promise<LineCommit[]> {
+export async function undelivered(view: BusyGit, tip: string, from: string, base: string): Promise<LineCommit[]> {
   if (tip === from || tip === base) return [];
   const entries = await view.fields(['log', '-z', '--reverse', '--format=%P %T %at %B', tip, `^${from}`, `^${base}`]);
   return entries.map((entry) => {
@@ -28,7 +27,7 @@ export type Followed =
  * Where a line would stand on a new base. Only commits that were never delivered are replayed: comparing content
  * instead would bring back what the user has reverted.
  */
-export async function rebuild(view: Git, tip: string, from: Commits, base: Commits): Promise<Followed> {
+export async function rebuild(view: BusyGit, tip: string, from: Commits, base: Commits): Promise<Followed> {
   const commits = await undelivered(view, tip, from.view, base.view);
   if (commits[0]?.parent === base.view) return { tip, isNew: false };
 
@@ -36,10 +35,10 @@ export async function rebuild(view: Git, tip: string, from: Commits, base: Commi
   for (const commit of commits) {
     const { tree, conflicts } = await replay(view, { base: commit.parent, tree: commit.tree }, head);
     if (conflicts.length > 0) return { task: commit.task, conflicts };
-    const [before, originally] = await view.lines(['rev-parse', `${head}^{tree}`, `${commit.parent}^{tree}`]);
+    const [before, originally] = [await view.treeOf(head), await view.treeOf(commit.parent)];
     // The user has taken this change some other way, such as a cherry-pick.
     if (tree === before && commit.tree !== originally) continue;
-    head = await writeCommit(view, tree, head, commit);
+    head = await view.writeCommit(tree, head, commit);
   }
   return { tip: head, isNew: head !== base.view };
 }

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Task } from '../../crds/task.ts';
 import { messageOf } from '../errors.ts';
-import { changesIn, writeCommit } from '../git/plumbing.ts';
 import { log } from '../log.ts';
 import type { Setback } from '../store/entries.ts';
 import type { TaskRecord } from '../store/record.ts';
@@ -145,7 +144,7 @@ export class MergeQueue {
     const refusal = await this.#harmToHidden(tip, tree);
     if (refusal) return this.#sendBack(record, refusal);
     const text = { message: commitMessage(task, work.messages), authoredAt: Math.floor(record.since / 1000) };
-    const commit = await writeCommit(store.view, tree, tip, text);
+    const commit = await store.view.writeCommit(tree, tip, text);
 
     const result = await this.#gate(commit, record);
     if (!result) return;
@@ -191,7 +190,7 @@ export class MergeQueue {
       };
       return changed();
     }
-    const refusal = await this.#harmToHidden(view, await store.view.text(['rev-parse', `${followed.tip}^{tree}`]));
+    const refusal = await this.#harmToHidden(view, await store.view.treeOf(followed.tip));
     if (refusal) {
       this.#stuck = { during, problem: refusal.message };
       return changed();
@@ -214,7 +213,7 @@ export class MergeQueue {
   /** A change was checked when it arrived, but the base may have gained hidden files since. */
   async #harmToHidden(from: string, tree: string): Promise<Setback | undefined> {
     const { view, hidden } = this.#around.store;
-    return hidden.length > 0 ? refusalOf((await changesIn(view, from, tree))!, hidden, []) : undefined;
+    return hidden.length > 0 ? refusalOf((await view.changesIn(from, tree))!, hidden, []) : undefined;
   }
 
   /** Undefined if the answer is no longer needed. A Fleet without a gate finds everything green. */

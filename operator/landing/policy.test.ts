@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesIn } from '../git/plumbing.ts';
 import { OutputTooLarge } from '../process.ts';
 import { aTask } from '../testing/objects.ts';
 import { commit, emptyRepository, treeOf } from '../testing/stores.ts';
@@ -31,8 +30,8 @@ test('finds the markers that a replay left, and not those that a file always had
   expect(replayed.conflicts).toEqual(['a *']);
   expect(await stillMarked(git, replayed.tree, ['a *', 'manual'])).toEqual(['a *']);
   expect(await stillMarked(git, tree, ['a *'])).toEqual([]);
-  expect(await changesIn(git, base, tree)).toEqual([{ path: 'a *', mode: '100644', isNew: false }]);
-  for (const notATree of [base, 'f'.repeat(40)]) expect(await changesIn(git, base, notATree)).toBeUndefined();
+  expect(await git.changesIn(base, tree)).toEqual([{ path: 'a *', mode: '100644', isNew: false }]);
+  for (const notATree of [base, 'f'.repeat(40)]) expect(await git.changesIn(base, notATree)).toBeUndefined();
 });
 
 test('a few objects that stand for half a million paths are refused, and the next change is read', async () => {
@@ -43,8 +42,8 @@ test('a few objects that stand for half a million paths are refused, and the nex
     const input = Array.from({ length: 10 }, (_, index) => `040000 tree ${tree}\t${index}\n`).join('');
     tree = await git.text(['mktree'], { input });
   }
-  await expect(changesIn(git, base, tree)).rejects.toThrow(OutputTooLarge);
-  expect(await changesIn(git, base, await treeOf(git, base))).toEqual([]);
+  await expect(git.changesIn(base, tree)).rejects.toThrow(OutputTooLarge);
+  expect(await git.changesIn(base, await treeOf(git, base))).toEqual([]);
 });
 
 test.each([

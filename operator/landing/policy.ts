@@ -1,5 +1,5 @@
 import type { Git } from '../git/git.ts';
-import type { Change } from '../git/plumbing.ts';
+import type { Change } from '../git/busy-git.ts';
 import type { Setback } from '../store/entries.ts';
 import { isShadowed } from '../store/shadow.ts';
 import { oneLine, someOf } from '../text.ts';

@@ -1,9 +1,9 @@
 import { linkSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { Git, isolatedEnv } from '../git/git.ts';
+import { BusyGit, IDENTITY } from '../git/busy-git.ts';
+import { isolatedEnv } from '../git/git.ts';
 import { packBytes, receivePack } from '../git/packs.ts';
-import { IDENTITY } from '../git/plumbing.ts';
 import { run } from '../process.ts';
 import { conform, KEEP, remove } from './files.ts';
 import { LIMITS } from './protocol.ts';
@@ -43,7 +43,7 @@ const asPattern = (path: string) => `/${path.replaceAll(/[\\*?[ ]/g, '\\$&').rep
 /** The sandbox's clone. An agent may have done anything to it, so nothing is assumed but its objects. */
 export class Clone {
   readonly dir: string;
-  readonly git: Git;
+  readonly git: BusyGit;
   readonly #gitDir: string;
   /** A hard link to the index as the last reset left it. A copy would have a later time, which hides quick edits. */
   readonly #cleanIndex: string;
@@ -56,7 +56,7 @@ export class Clone {
     this.dir = dir;
     this.#gitDir = join(dir, '.git');
     this.#cleanIndex = `${dir}.index`;
-    this.git = new Git(dir, isolatedEnv({ GIT_DIR: this.#gitDir, GIT_WORK_TREE: dir }));
+    this.git = new BusyGit(dir, isolatedEnv({ GIT_DIR: this.#gitDir, GIT_WORK_TREE: dir }));
   }
 
   /** Starts again from an empty repository. */
@@ -86,10 +86,10 @@ export class Clone {
 
   /** One pack is far cheaper to write than its objects one by one, and every so often the small ones are joined. */
   async receive(pack: Buffer | Readable): Promise<void> {
-    // A git older than 2.32 refuses, and only gets slower.
-    if (++this.#packs % PACKS_BEFORE_REPACK === 0)
-      await this.git.run(['repack', '-dqn', '--geometric=2'], { ok: [0, 129] });
     await receivePack(this.git, pack, { keep: true });
+    if (++this.#packs % PACKS_BEFORE_REPACK > 0) return;
+    // A git older than 2.32 refuses, and only gets slower.
+    await this.git.run(['repack', '-dqn', '--geometric=2'], { ok: [0, 129] });
   }
 
   /** After `resetGitDir(commit)`: makes the files exactly that commit's, plus what setup made. */

@@ -4,7 +4,6 @@ import { oneLine } from '../text.ts';
 import type { Connection } from './connection.ts';
 import { launch } from './launch.ts';
 import { outcomeOf } from './outcome.ts';
-import { killLeftovers } from './processes.ts';
 import { LIMITS, type GateOrder, type Outcome, type Progress, type Report, type WorkOrder } from './protocol.ts';
 import { describeExit, sandboxEnv, shellLine, supervise } from './supervise.ts';
 import { TaskFolder } from './task-folder.ts';
@@ -67,8 +66,8 @@ export async function doWork(site: Site, order: WorkOrder, pack: Buffer | undefi
   let program;
   try {
     await workspace.prepare(ground, { pack, tree }, job);
-    workspace.handOver();
     if (tree) await clone.restore(tree);
+    workspace.handOver();
     folder.lay();
     program = launch(order, folder, connection.gateway);
   } catch (error) {
@@ -78,7 +77,7 @@ export async function doWork(site: Site, order: WorkOrder, pack: Buffer | undefi
   const stopCheckpoints = startCheckpoints(site, order, folder);
   const exit = await supervise({ ...program, ...job, cwd: clone.dir, timeoutMs });
   await stopCheckpoints();
-  await killLeftovers();
+  await workspace.takeBack();
   const outcome = outcomeOf({ program: program.argv[0]!, exit, events: program.transcript, folder: folder.state() });
   try {
     const progress = await progressOf(workspace, ground.commit, folder);
@@ -112,7 +111,7 @@ export async function doGate(
   workspace.handOver();
   const shell = { argv: shellLine(gate), cwd: workspace.clone.dir, env: sandboxEnv(ground.env) };
   const exit = await supervise({ ...shell, ...job, timeoutMs });
-  await killLeftovers();
+  await workspace.takeBack();
   const message = describeExit(gate, exit, 'ran past landing.gateTimeout');
   return finished(exit.ok ? 'green' : 'red', { message, output: exit.tail });
 }

@@ -2,6 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import split from 'split2';
 import type { Transcript } from '../agents/agent.ts';
 import { messageOf } from '../errors.ts';
+import { howItEnded } from '../process.ts';
 import { likelyCause, oneLine } from '../text.ts';
 import { signal } from './processes.ts';
 import { LIMITS } from './protocol.ts';
@@ -83,8 +84,8 @@ export async function supervise({ argv, cwd, env, input, timeoutMs, stop, transc
     child.on('error', (error: NodeJS.ErrnoException) => {
       resolve(error.code === 'ENOENT' ? "is not in the sandbox's image" : `could not start: ${error.message}`);
     });
-    child.on('exit', (code, killer) => {
-      const done = () => resolve(killer ? `was killed by ${killer}` : `exited ${code}`);
+    child.on('exit', () => {
+      const done = () => resolve(howItEnded(child));
       // A child that it left behind may hold the pipes open for ever.
       timers.push(setTimeout(done, DRAIN_MS));
       child.on('close', done);

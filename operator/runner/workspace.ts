@@ -58,6 +58,13 @@ export class Workspace {
   /** Something other than the runner is about to touch the clone. */
   handOver(): void {
     this.#isClean = false;
+    this.clone.git.rest();
+  }
+
+  /** Takes the clone back from setup, an agent or a gate, by killing all that it left running. */
+  async takeBack(): Promise<void> {
+    this.clone.git.rest();
+    await killLeftovers();
   }
 
   /** An agent that changed setup's inputs has probably changed what setup made, too. */
@@ -98,7 +105,7 @@ export class Workspace {
       log(`$ ${setup}\n`);
       const shell = { argv: shellLine(setup), cwd: this.clone.dir, env: sandboxEnv(env) };
       const exit = await supervise({ ...shell, timeoutMs: LIMITS.setupMs, stop, log });
-      await killLeftovers();
+      await this.takeBack();
       if (!exit.ok) {
         const overrun = `ran for over ${LIMITS.setupMs / 60_000} minutes`;
         throw new SetupFailed(`Setup ${describeExit(setup, exit, overrun)}`, exit.tail);

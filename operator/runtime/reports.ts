@@ -2,7 +2,6 @@ import type { WebSocket } from 'ws';
 import { judge } from '../dispatch/judge.ts';
 import { messageOf } from '../errors.ts';
 import { receivePack } from '../git/packs.ts';
-import { changesIn } from '../git/plumbing.ts';
 import { refusalOf, stillMarked } from '../landing/policy.ts';
 import { log } from '../log.ts';
 import { OutputTooLarge, ProgramFailed } from '../process.ts';
@@ -140,7 +139,7 @@ export class Reports {
     const { tree, notes } = progress;
     if (pack) await receivePack(store.view, pack, { untrusted: true });
     if (Object.keys(notes).length > 0) await store.files.saveNotes(uid, notes);
-    const changes = await changesIn(store.view, base, tree);
+    const changes = await store.view.changesIn(base, tree);
     if (!changes) throw new ProgramFailed(['git', 'diff-tree'], 'failed', `${tree} is not a tree that was sent.`);
     const messages = [...new Set([...inherited, ...progress.messages])].slice(-LIMITS.commitMessages);
     return { changes, work: changes.length > 0 ? { base, tree, messages } : undefined };

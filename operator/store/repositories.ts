@@ -1,6 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Git } from '../git/git.ts';
+import { BusyGit } from '../git/busy-git.ts';
 import { copyObjects } from '../git/packs.ts';
 import { Serial } from '../serial.ts';
 import type { Commits } from './entries.ts';
@@ -26,13 +26,13 @@ const CONFIG = `[core]
 	updateServerInfo = false
 `;
 
-async function openRepository(dir: string): Promise<Git> {
+async function openRepository(dir: string): Promise<BusyGit> {
   await mkdir(dir, { recursive: true });
   // The operator is the only writer, so a lock at its start is what a kill left behind.
   const refs = await readdir(join(dir, 'refs'), { recursive: true }).catch(() => []);
   const names = [...(await readdir(dir)), ...refs.map((name) => join('refs', name))];
   await Promise.all(names.filter((name) => name.endsWith('.lock')).map((name) => rm(join(dir, name))));
-  const git = new Git(dir);
+  const git = new BusyGit(dir);
   await writeFile(join(dir, 'config'), CONFIG);
   await git.run(['init', '--quiet', '--bare', '--template=']);
   return git;
@@ -43,14 +43,14 @@ async function openRepository(dir: string): Promise<Git> {
  * Work is merged and gated on the view. Its real commits are derived only when someone asks for them.
  */
 export class Repositories {
-  readonly real: Git;
-  readonly view: Git;
+  readonly real: BusyGit;
+  readonly view: BusyGit;
   /** Real commit to view commit, for those whose ids differ. */
   readonly #twins: Map<string, string>;
   readonly #twinsFile: Journal<[string, string]>;
   readonly #rewriting = new Serial();
 
-  private constructor(real: Git, view: Git, twins: Map<string, string>, twinsFile: Journal<[string, string]>) {
+  private constructor(real: BusyGit, view: BusyGit, twins: Map<string, string>, twinsFile: Journal<[string, string]>) {
     this.real = real;
     this.view = view;
     this.#twins = twins;

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deriveName } from '../../crds/names.ts';
-import { moveRef } from '../git/plumbing.ts';
 import { Serial } from '../serial.ts';
 import { FLEET_LINE, FORMAT, type Base, type Commits, type Entry, type StoreEvent } from './entries.ts';
 import { Journal } from './journal.ts';
@@ -100,7 +99,7 @@ export class Store {
 
   /** A compare-and-swap. With `from`, the line now stands on that base. */
   async moveLine(line: string, expected: string, next: string, from?: Commits): Promise<void> {
-    await moveRef(this.view, refOf(line), next, expected);
+    await this.view.moveRef(refOf(line), next, expected);
     this.#tips.set(line, next);
     if (from) this.record({ type: 'followed', line, from });
   }

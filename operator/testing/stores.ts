@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Git } from '../git/git.ts';
+import { BusyGit } from '../git/busy-git.ts';
+import type { Git } from '../git/git.ts';
 import { Store } from '../store/store.ts';
 
 // The operator's image has git 2.47. `make unit` installs one at least as new.
@@ -23,7 +24,7 @@ export async function openStore(dir = scratch()) {
 export async function emptyRepository() {
   const dir = join(scratch(), 'repository');
   mkdirSync(dir);
-  const git = new Git(dir);
+  const git = new BusyGit(dir);
   await git.run(['init', '--quiet', '--bare', '--initial-branch=main']);
   return git;
 }
