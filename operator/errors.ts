@@ -11,6 +11,16 @@ export class UserError extends Error {
   }
 }
 
+/** A request that one of our servers turns down. */
+export class HttpError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

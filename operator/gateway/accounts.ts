@@ -12,7 +12,7 @@ export interface Account {
   root: string;
 }
 
-/** The first of the grant's accounts that has a Secret. Throws a `Refused` that names the fix. */
+/** The first of the grant's accounts that has a Secret. Throws an `HttpError` that names the fix. */
 export function accountFor(grant: Grant, vendor: Vendor, secrets: readonly Secret[], allowHttp: boolean): Account {
   const candidates = secrets
     .filter(({ metadata }) => metadata.namespace === grant.namespace)

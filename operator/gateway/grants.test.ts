@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { HttpError } from '../errors.ts';
 import { askOperator, GRANT_LIMITS, Grants } from './grants.ts';
-import { Refused } from './refusal.ts';
 import { loopback, TOKEN } from './testing/loopback.ts';
 
 const grant = { namespace: 'shop', provider: 'claude', accounts: ['default'] };
@@ -36,7 +36,7 @@ test('while the operator is away, keeps the last grant for that token and job al
 
 test('a refusal drops the grant, so that an outage does not bring it back', async () => {
   const { clock, ask, grants } = await holdingOne();
-  ask.mockResolvedValueOnce(new Refused(403, 'No.')).mockResolvedValue(undefined);
+  ask.mockResolvedValueOnce(new HttpError(403, 'No.')).mockResolvedValue(undefined);
   clock.now += GRANT_LIMITS.freshMs;
   await expect(grants.of('token', 'job')).rejects.toMatchObject({ status: 403 });
   await expect(grants.of('token', 'job')).rejects.toMatchObject({ status: 503 });

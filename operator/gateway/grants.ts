@@ -1,18 +1,19 @@
 import { createHash } from 'node:crypto';
+import { HttpError } from '../errors.ts';
 import { RUNNER_ROUTES, type Grant } from '../routes.ts';
-import { operatorAway, Refused } from './refusal.ts';
+import { operatorAway } from './refusal.ts';
 import { answerTo, open, readSome } from './upstream.ts';
 
 /** The operator's word on a token. `undefined` means that it gave none. */
-export type AskOperator = (token: string) => Promise<Grant | Refused | undefined>;
+export type AskOperator = (token: string) => Promise<Grant | HttpError | undefined>;
 
 export function askOperator(operator: URL, timeoutMs = 3000): AskOperator {
   const ask: AskOperator = async (token) => {
     const options = { headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(timeoutMs) };
     const answer = await answerTo(open(new URL(RUNNER_ROUTES.grant, operator), options).end());
     const body = await readSome(answer);
-    if (answer.statusCode === 401) return new Refused(401, "This is not a sandbox's token.");
-    if (answer.statusCode === 403) return new Refused(403, 'This sandbox runs no model agent now.');
+    if (answer.statusCode === 401) return new HttpError(401, "This is not a sandbox's token.");
+    if (answer.statusCode === 403) return new HttpError(403, 'This sandbox runs no model agent now.');
     return answer.statusCode === 200 ? (JSON.parse(body) as Grant) : undefined;
   };
   return (token) => ask(token).catch(() => undefined);
@@ -45,7 +46,7 @@ export class Grants {
     this.#now = now;
   }
 
-  /** Rejects with a `Refused`. */
+  /** Rejects with an `HttpError`. */
   async of(token: string, job: string): Promise<Grant> {
     const hash = createHash('sha256').update(token).digest('base64');
     const held = this.#held.get(hash);
@@ -67,7 +68,7 @@ export class Grants {
       return held.grant;
     }
     this.#held.delete(hash);
-    if (answer instanceof Refused) throw answer;
+    if (answer instanceof HttpError) throw answer;
 
     // A Map keeps the order of insertion, so its first key is the one granted longest ago.
     if (this.#held.size >= GRANT_LIMITS.count) this.#held.delete(this.#held.keys().next().value!);

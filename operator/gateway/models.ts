@@ -1,12 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isProvider, type Provider } from '../../crds/target.ts';
+import { HttpError } from '../errors.ts';
 import type { Secret } from '../kube/resources.ts';
 import { log } from '../log.ts';
 import { counter } from '../metrics.ts';
 import { modelPath } from '../routes.ts';
 import { accountFor } from './accounts.ts';
 import type { Grants } from './grants.ts';
-import { Refused, send } from './refusal.ts';
+import { send } from './refusal.ts';
 import { answerTo, open, pick, readSome, relay, tieTo } from './upstream.ts';
 import { replyToError } from './vendor-errors.ts';
 import { VENDORS, type Vendor } from './vendors.ts';
@@ -46,7 +47,7 @@ export function modelRoute(rawPath: string): ModelRoute | undefined {
 
 function tokenOf({ headers }: IncomingMessage): string {
   const token = /^Bearer (\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? headers['x-api-key'];
-  if (typeof token !== 'string' || !token) throw new Refused(401, "Send the sandbox's token as the API key.");
+  if (typeof token !== 'string' || !token) throw new HttpError(401, "Send the sandbox's token as the API key.");
   return token;
 }
 
@@ -58,7 +59,7 @@ export async function passModelCall(
   response: ServerResponse,
 ): Promise<void> {
   const grant = await grants.of(tokenOf(request), job);
-  if (grant.provider !== provider) throw new Refused(403, `This attempt may use ${grant.provider}, not ${provider}.`);
+  if (grant.provider !== provider) throw new HttpError(403, `This attempt may use ${grant.provider}, not ${provider}.`);
   const account = accountFor(grant, vendor, secrets(), allowHttp);
   const about = { namespace: grant.namespace, account: account.name };
 
@@ -88,6 +89,6 @@ export async function passModelCall(
     const { code = 'no answer' } = error as NodeJS.ErrnoException;
     calls.inc({ provider, status: 'unreachable' });
     log.warn({ ...about, code }, 'a vendor cannot be reached');
-    throw new Refused(502, `The gateway cannot reach the API of ${account.name} (${code}).`);
+    throw new HttpError(502, `The gateway cannot reach the API of ${account.name} (${code}).`);
   }
 }

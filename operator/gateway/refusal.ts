@@ -1,21 +1,12 @@
 import { STATUS_CODES, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { HttpError } from '../errors.ts';
 
-/** An answer in place of the operator's or a vendor's. */
-export class Refused extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
-
-export const operatorAway = () => new Refused(503, 'The operator cannot be reached. Try again.');
-export const noSuchRoute = () => new Refused(404, 'The gateway does not serve this route.');
+export const operatorAway = () => new HttpError(503, 'The operator cannot be reached. Try again.');
+export const noSuchRoute = () => new HttpError(404, 'The gateway does not serve this route.');
 
 /** The status is 400, since the CLIs answer 401 and 403 with minutes of retries, and only a person can mend this. */
-export const badAccount = (account: string, why: string) => new Refused(400, `${why} Fix: roost login ${account}`);
+export const badAccount = (account: string, why: string) => new HttpError(400, `${why} Fix: roost login ${account}`);
 
 /** A whole answer. */
 export interface Reply {
@@ -25,7 +16,7 @@ export interface Reply {
 }
 
 /** Runners read `message`, and agent CLIs read `error.message`. */
-export function replyOf({ status, message }: Refused): Reply {
+export function replyOf({ status, message }: HttpError): Reply {
   return {
     status,
     headers: {
@@ -44,7 +35,7 @@ export function send(response: ServerResponse, { status, headers, body }: Reply)
   else response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body);
 }
 
-export function refuseUpgrade(socket: Duplex, refusal: Refused): void {
+export function refuseUpgrade(socket: Duplex, refusal: HttpError): void {
   const { status, body } = replyOf(refusal);
   const headers = {
     connection: 'close',

@@ -1,10 +1,10 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { messageOf } from '../errors.ts';
+import { HttpError, messageOf } from '../errors.ts';
 import { log } from '../log.ts';
 import { RUNNER_ROUTES } from '../routes.ts';
 import { modelRoute, passModelCall, type ModelAccess } from './models.ts';
-import { noSuchRoute, Refused, refuseUpgrade, replyOf, send } from './refusal.ts';
+import { noSuchRoute, refuseUpgrade, replyOf, send } from './refusal.ts';
 import { passPack, passSocket } from './runners.ts';
 
 export interface GatewayOptions extends ModelAccess {
@@ -33,14 +33,14 @@ async function serve(options: GatewayOptions, request: IncomingMessage, response
 
   const route = request.method === 'POST' ? modelRoute(path) : undefined;
   if (!route && path !== '/readyz') throw noSuchRoute();
-  if (!options.isReady()) throw new Refused(503, 'The gateway has not read the accounts yet. Try again.');
+  if (!options.isReady()) throw new HttpError(503, 'The gateway has not read the accounts yet. Try again.');
   return route ? passModelCall(options, route, query, request, response) : void response.end('ok');
 }
 
-function asRefusal(error: unknown): Refused {
-  if (error instanceof Refused) return error;
+function asRefusal(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
   log.error({ error: messageOf(error) }, 'a call failed');
-  return new Refused(500, 'The gateway failed. Its log says why.');
+  return new HttpError(500, 'The gateway failed. Its log says why.');
 }
 
 export function createGateway(options: GatewayOptions): Gateway {
@@ -60,7 +60,7 @@ export function createGateway(options: GatewayOptions): Gateway {
     if (draining) socket.destroy();
     else if (path === RUNNER_ROUTES.connect) passSocket(options.operator, query, request, socket, early);
     // Codex falls back to HTTP at once on a 426, and only after seconds on a 404.
-    else refuseUpgrade(socket, modelRoute(path) ? new Refused(426, 'Use HTTP.') : noSuchRoute());
+    else refuseUpgrade(socket, modelRoute(path) ? new HttpError(426, 'Use HTTP.') : noSuchRoute());
   });
 
   const drain = () =>

@@ -1,9 +1,10 @@
 // Decides what a sandbox sees of a vendor's error.
 import type { IncomingHttpHeaders } from 'node:http';
 import parseDuration from 'parse-duration';
+import { HttpError } from '../errors.ts';
 import { oneLine } from '../text.ts';
 import type { Account } from './accounts.ts';
-import { badAccount, Refused, replyOf, type Reply } from './refusal.ts';
+import { badAccount, replyOf, type Reply } from './refusal.ts';
 import { pick } from './upstream.ts';
 import type { Vendor } from './vendors.ts';
 
@@ -69,6 +70,7 @@ export function replyToError(error: VendorError, vendor: Vendor, account: Accoun
       body: JSON.stringify(vendor.limitBody(message.trim(), resetsAt)),
     };
   }
-  if (withheld) return replyOf(new Refused(status, `The vendor's ${status} is withheld, since it may quote the key.`));
+  if (withheld)
+    return replyOf(new HttpError(status, `The vendor's ${status} is withheld, since it may quote the key.`));
   return { status, headers, body: error.body };
 }

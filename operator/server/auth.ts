@@ -3,18 +3,10 @@ import type { IncomingMessage } from 'node:http';
 import { LRUCache } from 'lru-cache';
 import { AUDIENCES, LABELS, SERVICE_ACCOUNTS } from '../../crds/names.ts';
 import { isOwnedBy, runtimeOf, type World } from '../controllers/world.ts';
+import { HttpError } from '../errors.ts';
 import type { Identity } from '../kube/client.ts';
 import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
 import type { RunnerLink } from '../runtime/runner-link.ts';
-
-export class HttpError extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
 
 export const notYet = () => new HttpError(503, 'The operator is not ready for this yet.');
 

@@ -8,10 +8,10 @@ import { holds, isObserved } from '../../crds/conditions.ts';
 import type { Task } from '../../crds/task.ts';
 import { runtimeOf, type World } from '../controllers/world.ts';
 import { recordOf } from '../dispatch/progress.ts';
-import { ifMissing, UserError } from '../errors.ts';
+import { HttpError, ifMissing, UserError } from '../errors.ts';
 import { fleetRoutes as routesOf } from '../routes.ts';
 import type { FleetRuntime } from '../runtime/fleet-runtime.ts';
-import { HttpError, notYet, type Auth } from './auth.ts';
+import { notYet, type Auth } from './auth.ts';
 import { objectId, sendPack } from './packs.ts';
 import { storeState } from './store-state.ts';
 

@@ -1,9 +1,9 @@
 import { pipeline } from 'node:stream/promises';
 import type { Request, Response } from 'express';
 import { z } from 'zod';
+import { HttpError } from '../errors.ts';
 import { OBJECT_ID, type Git } from '../git/git.ts';
 import { packStream } from '../git/packs.ts';
-import { HttpError } from './auth.ts';
 
 export const objectId = z.string().regex(OBJECT_ID);
 

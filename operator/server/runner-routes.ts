@@ -2,9 +2,10 @@ import { STATUS_CODES, type IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { Router } from 'express';
 import { WebSocketServer } from 'ws';
+import { HttpError } from '../errors.ts';
 import { RUNNER_ROUTES, type Grant } from '../routes.ts';
 import { LIMITS } from '../runner/protocol.ts';
-import { HttpError, type Auth } from './auth.ts';
+import type { Auth } from './auth.ts';
 import { sendPack } from './packs.ts';
 
 export function runnerRoutes(auth: Auth): Router {

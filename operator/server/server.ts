@@ -2,11 +2,11 @@ import { createServer, type Server } from 'node:http';
 import express, { type ErrorRequestHandler } from 'express';
 import { ZodError } from 'zod';
 import type { World } from '../controllers/world.ts';
-import { messageOf, UserError } from '../errors.ts';
+import { HttpError, messageOf, UserError } from '../errors.ts';
 import { log } from '../log.ts';
 import { metricsPage } from '../metrics.ts';
 import type { Refusal } from '../routes.ts';
-import { Auth, HttpError, notYet } from './auth.ts';
+import { Auth, notYet } from './auth.ts';
 import { fleetRoutes } from './fleet-routes.ts';
 import { runnerRoutes, runnerUpgrades } from './runner-routes.ts';
 
