@@ -41,10 +41,15 @@ export function fetchTrouble(error: unknown, { spec: { repository } }: Fleet): V
       ? stalled('BranchNotFound', `${url} has no branch "${branch}". Push it, or change repository.branch.`)
       : stalled('BranchNotFound', `${url} has no default branch. Push a commit, or set repository.branch.`);
   }
-  const said = oneLine(error instanceof ProgramFailed ? error.stderr : messageOf(error), 300);
-  return /could not read Username|Authentication failed|Permission denied|Host key verification|error: 40[13]/.test(
-    said,
-  )
+  const said = error instanceof ProgramFailed ? error.stderr : messageOf(error);
+  if (said.includes('Host key verification')) {
+    const fix = 'If that is expected, give the new one: roost login git --ssh-key FILE --known-hosts FILE';
+    return stalled('RepositoryRefused', `The host of ${url} has a key that the git Secret does not list. ${fix}`);
+  }
+  return /could not read Username|Authentication failed|Permission denied|error: 40[13]/.test(said)
     ? stalled('RepositoryRefused', `${url} wants a login that works. Add one: roost login git`)
-    : stalled('RepositoryUnreachable', `${url} could not be fetched (${said}). Check repository.url.`);
+    : stalled(
+        'RepositoryUnreachable',
+        `${url} could not be fetched (${oneLine(said.trim().split('\n', 1)[0]!, 300)}). Check repository.url.`,
+      );
 }
