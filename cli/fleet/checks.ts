@@ -45,7 +45,7 @@ export async function requireAccounts(site: Site, manifests: readonly Manifest[]
 export function requireWorker(manifests: readonly Manifest[], fleet: Fleet | undefined): void {
   if (fleet?.spec.agent || fleet?.spec.command || !lacksWorker(manifests)) return;
   throw new UserError('Nothing says who does the tasks.', {
-    fix: 'put "agent: claude" in .agent/fleet.yaml, or have that file written: roost fleet init',
+    fix: 'put "agent: claude" in .agent/fleet.yaml; if there is no such file: roost fleet init',
     exitCode: 2,
   });
 }

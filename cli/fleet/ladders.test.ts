@@ -28,3 +28,9 @@ test('a Task needs a worker from somewhere', () => {
   expect(lacksWorker([...bare, task({})])).toBe(true);
   expect(lacksWorker([fleet('claude'), task({})])).toBe(false);
 });
+
+test('with no pool, a Task that belongs to no fork does not hold back the others', () => {
+  const poolless = { kind: 'Fleet', spec: { replicas: 0 } };
+  expect(lacksWorker([poolless, task({})])).toBe(false);
+  expect(lacksWorker([poolless, task({ fork: 'billing' })])).toBe(true);
+});

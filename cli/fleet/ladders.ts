@@ -37,9 +37,12 @@ export function deadRungs(manifests: readonly Manifest[], accounts: Accounts): D
   });
 }
 
-/** Whether some Task has neither an agent nor a command, from itself, its Fork or its Fleet. */
+/** Whether a Task that some fork would take has neither an agent nor a command, from itself, its Fork or its Fleet. */
 export function lacksWorker(manifests: readonly Manifest[]): boolean {
   if (manifests.some(({ kind, spec }) => kind === 'Fleet' && (spec.agent ?? spec.command))) return false;
   const staffed = manifests.flatMap(({ kind, spec }) => (kind === 'Fork' && spec.agent ? [spec.id] : []));
-  return manifests.some(({ kind, spec }) => kind === 'Task' && !spec.agent && !staffed.includes(spec.fork));
+  const hasPool = !manifests.some(({ kind, spec }) => kind === 'Fleet' && spec.replicas === 0);
+  return manifests.some(
+    ({ kind, spec }) => kind === 'Task' && !spec.agent && (spec.fork ? !staffed.includes(spec.fork) : hasPool),
+  );
 }
