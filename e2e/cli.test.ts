@@ -66,6 +66,7 @@ describe.concurrent('a working day', () => {
     expect(await shop.repository.landed()).toEqual([]);
 
     await shop.repository.commit({ 'mine.txt': 'meanwhile' });
+    expect(await shop.ok('merge --dry-run')).toContain('4 files changed, 4 insertions(+)\n');
     await shop.repository.write({ a: 'in the way' });
     expect(await shop.exits(3, 'merge --yes')).toContain('your uncommitted a');
     rmSync(pathIn(shop, 'a'));

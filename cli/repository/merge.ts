@@ -31,11 +31,12 @@ async function showIncoming(git: Git, local: Base, line: LineState, source: stri
   const range = `${local.commit}..${line.tip}`;
   const format = '--format=%h%x1f%(trailers:key=Coop-Task,valueonly,separator=%x2C)%x1f%s';
   const log = await git.fields(['log', '-z', '--reverse', '--no-show-signature', format, range]);
-  const change = await git.text(['diff', '--shortstat', range]);
+  // Three dots, so that commits which only the user has do not read as undone.
+  const change = await git.text(['diff', '--shortstat', `${local.commit}...${line.tip}`]);
   say([`${source} → ${local.branch}`, count(log.length, 'commit'), change.trim()].filter(Boolean).join(' · '));
   print(table(log.slice(0, COMMITS_SHOWN).map((commit) => commit.split('\x1f'))));
   if (log.length > COMMITS_SHOWN) print(`and ${log.length - COMMITS_SHOWN} more`);
-  print(`To read the changes: git diff ${short(local.commit)}..${short(line.tip)}`);
+  print(`To read the changes: git diff ${short(local.commit)}...${short(line.tip)}`);
 }
 
 /** It goes by the statuses too, so it finishes what an interrupted merge left undone. */
