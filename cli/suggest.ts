@@ -20,6 +20,14 @@ export function kubectl({ context }: Globals, words: string): string {
   return `kubectl ${words}${context ? ` --context ${shellWord(context)}` : ''}`;
 }
 
+/** The operator ends a message with a bare command. This makes it reach the same Fleet as the one that the user typed. */
+export function aimed(site: Suggesting, message: string): string {
+  const { namespace } = site.options;
+  return message.replace(/(?<=: )(roost|kubectl) ([^:]*[^:.])$/, (_, program: string, words: string) =>
+    program === 'roost' ? roost(site, words) : kubectl(site.options, namespace ? `${words} -n ${namespace}` : words),
+  );
+}
+
 export function mergeCommand(site: Suggesting, fork: string | undefined, flags = ''): string {
   return roost(site, `merge${fork === undefined ? '' : ` --fork ${shellWord(fork)}`}${flags}`);
 }

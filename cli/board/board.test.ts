@@ -73,6 +73,22 @@ test('a suggestion reaches the same Fleet', () => {
   ]);
 });
 
+test("the operator's own suggestions reach it too, and are not said twice", () => {
+  const row = (message, mood, spec) =>
+    draw(snapshot([task('a', 'Pending', { mood, message })], { spec }), undefined, { namespace: 'team' })[1];
+  expect(row('Paused. Go on: roost fleet resume', 'still', { suspend: true })).toBe(
+    'PAUSED  a  Paused. Go on: roost fleet resume -n team',
+  );
+  expect(row('Add one: roost login claude', 'stalled')).toContain('Add one: roost login claude -n team  →');
+  expect(row('See: kubectl logs shop-pool-1', 'stalled')).toContain('See: kubectl logs shop-pool-1 -n team  →');
+  expect(row('It said: roost is a word.', 'stalled')).toContain('It said: roost is a word.  →');
+});
+
+test("a Fleet that repeats a fork's stall adds no row", () => {
+  const tasks = [task('a', 'Pending', { mood: 'stalled', message: 'No such image.' })];
+  expect(draw(snapshot(tasks, { mood: 'stalled', message: 'pool-1: No such image.' }))).toHaveLength(2);
+});
+
 test('a long section does not push the others off the screen', () => {
   const failures = Array.from({ length: 50 }, (_, at) => task(`f${at}`, 'Failed', { message: `Reason ${at}.` }));
   const rows = draw({ ...busy, tasks: [...busy.tasks, ...failures] }, { columns: 80, rows: 14 });

@@ -5,7 +5,7 @@ import type { Task } from '../../crds/task.ts';
 import { someOf } from '../../operator/text.ts';
 import type { Snapshot } from '../cluster/fleet.ts';
 import type { Style } from '../output.ts';
-import { mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
+import { aimed, mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
 import { ageOf, count, groupBy, standingOf, STANDINGS, whyOf, type Standing } from './standing.ts';
 
 export interface Row {
@@ -47,9 +47,10 @@ function needsYou({ fleet, forks, tasks }: Snapshot, site: Suggesting): Row[] {
   ];
   for (const { subject, object } of causes.filter((cause) => holds(cause.object, 'Stalled'))) {
     const detail = whyOf(object);
-    if (!rows.some((said) => said.detail.includes(detail))) rows.push({ ...row, subject, detail });
+    const isSaid = rows.some((said) => said.detail.includes(detail) || detail.includes(said.detail));
+    if (!isSaid) rows.push({ ...row, subject, detail });
   }
-  return rows;
+  return rows.map((one) => ({ ...one, detail: aimed(site, one.detail) }));
 }
 
 function paused({ fleet, tasks }: Snapshot, site: Suggesting): Row[] {
@@ -57,7 +58,7 @@ function paused({ fleet, tasks }: Snapshot, site: Suggesting): Row[] {
   const undo = stopped ? 'fleet up' : suspend ? 'fleet resume' : undefined;
   return [...groupBy(inStanding(tasks, 'paused'), whyOf)].map(([detail, group]) => {
     const next = undo ? roost(site, undo) : taskCommand(site, 'show', idOf(group[0]));
-    return { label: 'PAUSED', style: 'yellow', subject: subjectOf(group), detail, next };
+    return { label: 'PAUSED', style: 'yellow', subject: subjectOf(group), detail: aimed(site, detail), next };
   });
 }
 

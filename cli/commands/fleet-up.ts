@@ -6,7 +6,7 @@ import type { Globals } from '../command.ts';
 import { fleetUp } from '../fleet/up.ts';
 import { printNote, say } from '../output.ts';
 import { readProject } from '../project/project.ts';
-import { roost } from '../suggest.ts';
+import { aimed, roost } from '../suggest.ts';
 
 export async function run(options: Globals): Promise<void> {
   const project = await readProject(process.cwd(), { fleet: options.fleet });
@@ -17,7 +17,7 @@ export async function run(options: Globals): Promise<void> {
     const { spec, status } = fleet;
     if (!changed) say(`Nothing changed: the Fleet ${site.name} is up to date.`);
     // After a change, a stall may be one that the change has just mended.
-    if (!changed && holds(fleet, 'Stalled')) printNote(whyOf(fleet));
+    if (!changed && holds(fleet, 'Stalled')) printNote(aimed(site, whyOf(fleet)));
     const hasTasks =
       project.manifests.some(({ kind }) => kind === 'Task') || Object.keys(status.tasks ?? {}).length > 0;
     if (spec.suspend) say(`It is paused. Next: ${roost(site, 'fleet resume')}`);

@@ -9,7 +9,7 @@ import type { Globals } from '../command.ts';
 import { printNote } from '../output.ts';
 import { findById } from '../project/task-folders.ts';
 import { visitStore } from '../repository/lines.ts';
-import { roost } from '../suggest.ts';
+import { aimed, roost } from '../suggest.ts';
 import { gatherFrom } from '../tasks/gather.ts';
 
 export function run(text: string, options: Globals & { follow?: true }): Promise<void> {
@@ -24,7 +24,7 @@ export function run(text: string, options: Globals & { follow?: true }): Promise
     if (site.git) await visitStore(site);
     if (!isEmpty && !options.follow) return;
     const now = await site.kube.get(TASKS, site.namespace, task.metadata.name);
-    const standing = now ? `${standingOf(now)}. ${whyOf(now)}` : 'deleted.';
+    const standing = now ? `${standingOf(now)}. ${aimed(site, whyOf(now))}` : 'deleted.';
     printNote(`${isEmpty ? 'The log is empty. ' : ''}${id}: ${standing}`);
   });
 }

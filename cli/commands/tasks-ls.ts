@@ -1,17 +1,17 @@
 import { whyOf } from '../board/standing.ts';
 import type { Globals } from '../command.ts';
 import { print, printJson, printNote } from '../output.ts';
-import { mergeCommand, roost, taskCommand } from '../suggest.ts';
+import { aimed, mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
 import { table } from '../table.ts';
 import { STYLES, summaryOf, type Entry } from '../tasks/entries.ts';
 import { gatherTasks } from '../tasks/gather.ts';
 
 const needsYou = ({ state }: Entry) => state === 'failed' || state === 'needs you';
 
-function rowOf(entry: Entry) {
+function rowOf(site: Suggesting, entry: Entry) {
   const { id, state, title, task } = entry;
   const tries = task?.status.attempts ? `${task.status.attempts}/${task.spec.attempts}` : '';
-  return [id, { text: state, style: STYLES[state] }, tries, task && needsYou(entry) ? whyOf(task) : title];
+  return [id, { text: state, style: STYLES[state] }, tries, task && needsYou(entry) ? aimed(site, whyOf(task)) : title];
 }
 
 export async function run(options: Globals & { output?: 'json' }): Promise<void> {
@@ -20,7 +20,12 @@ export async function run(options: Globals & { output?: 'json' }): Promise<void>
   if (options.output) return printJson(entries.map(summaryOf));
   const site = { options };
   if (entries.length === 0) return print(`No tasks. Add one: ${roost(site, 'tasks add "What to do"')}`);
-  print(table(entries.map(rowOf), ['ID', 'STATE', 'TRIES', 'WHAT']));
+  print(
+    table(
+      entries.map((entry) => rowOf(site, entry)),
+      ['ID', 'STATE', 'TRIES', 'WHAT'],
+    ),
+  );
 
   const [stuck, ready] = [entries.find(needsYou), entries.find(({ state }) => state === 'ready to merge')];
   const next = [

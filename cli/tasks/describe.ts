@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { conditionOf } from '../../crds/conditions.ts';
 import type { Fleet } from '../../crds/fleet.ts';
 import { GROUP } from '../../crds/names.ts';
@@ -6,7 +7,7 @@ import { plainText } from '../../operator/text.ts';
 import { ageOf, whyOf } from '../board/standing.ts';
 import { paint } from '../output.ts';
 import { readTaskFile } from '../project/task-folders.ts';
-import { kubectl, mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
+import { aimed, kubectl, mergeCommand, roost, taskCommand, type Suggesting } from '../suggest.ts';
 import { table } from '../table.ts';
 import { STYLES, type Entry } from './entries.ts';
 
@@ -17,7 +18,7 @@ function patchCommand({ options }: Suggesting, { metadata }: Task, spec: object)
 
 export function nextCommand(
   site: Suggesting,
-  { id, state, task }: Entry,
+  { id, state, task, folder }: Entry,
   fleet: Fleet | undefined,
 ): string | undefined {
   if (!task) return ['not applied', 'todo', 'in progress'].includes(state) ? roost(site, 'fleet up') : undefined;
@@ -29,6 +30,9 @@ export function nextCommand(
       return `${taskCommand(site, 'logs', id)}; to try again: ${retry}`;
     }
     case 'needs you':
+      if (folder && conditionOf(task, 'Ready')?.reason === 'NeedsDecision') {
+        return `add your answer to ${join(folder.path, 'task.md')}, then: ${roost(site, 'fleet up')}`;
+      }
       // Otherwise the reason names the fix.
       return task.status.launches ? taskCommand(site, 'logs', id) : undefined;
     case 'paused':
@@ -68,7 +72,13 @@ function factsOf(task: Task, now: number): [string, string | number | undefined]
 }
 
 /** The page of `tasks show`. */
-export function describe(entry: Entry, prompt: string, next: string | undefined, now: number): string {
+export function describe(
+  site: Suggesting,
+  entry: Entry,
+  prompt: string,
+  next: string | undefined,
+  now: number,
+): string {
   const { id, title, state, task, folder } = entry;
   const facts = [['Title', title], ...(task ? factsOf(task, now) : []), ['Folder', folder?.path]];
   const history = task?.status.history?.map(({ launch, reason, message, charged, at }) => {
@@ -76,7 +86,7 @@ export function describe(entry: Entry, prompt: string, next: string | undefined,
     return `${paint('bold', head)}\n${indented(message)}`;
   });
   const sections = [
-    `${paint('bold', id)}: ${paint(STYLES[state], state)}${task ? `\n${indented(whyOf(task))}` : ''}`,
+    `${paint('bold', id)}: ${paint(STYLES[state], state)}${task ? `\n${indented(aimed(site, whyOf(task)))}` : ''}`,
     table(facts.filter(([, value]) => value)),
     history?.join('\n'),
     `${paint('bold', 'Prompt')}\n${indented(prompt)}`,
