@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { messageOf, UserError } from '../operator/errors.ts';
+import { shellWord } from './suggest.ts';
 
 const INTERRUPTED = 130;
 const hasTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
@@ -45,6 +46,9 @@ export function readNamedFile(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch (error) {
-    throw new UserError(`${path} cannot be read: ${messageOf(error)}`, { exitCode: 2 });
+    throw new UserError(`${path} cannot be read: ${messageOf(error)}`, {
+      fix: `check the path: ls -l ${shellWord(path)}`,
+      exitCode: 2,
+    });
   }
 }

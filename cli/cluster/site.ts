@@ -43,7 +43,7 @@ export async function withSite<T>(options: SiteOptions, work: (site: Site) => Pr
 export function requireRepository({ git }: Site): Git {
   if (git) return git;
   throw new UserError('This folder is not in a git repository.', {
-    fix: "go to your project's folder, or start one here: git init",
+    fix: "go to a clone of the Fleet's repository; for a new project: git init",
     exitCode: 2,
   });
 }

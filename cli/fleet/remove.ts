@@ -54,5 +54,5 @@ export async function removeFleet(site: Site, { yes, force }: { yes?: boolean; f
   ]);
   await kube.delete(FLEETS, fleet.metadata);
   say(`Deleted ${what}.`);
-  if (force) say(`Unmerged work stays in the store for 30 days, and ${roost(site, 'fleet up')} takes it up again.`);
+  if (force) say(`Any unmerged work stays in the store for 30 days, and ${roost(site, 'fleet up')} takes it up again.`);
 }

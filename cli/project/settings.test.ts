@@ -101,6 +101,7 @@ describe('a mistake', () => {
     [FLEET, 'forks:\n  a/b: {tasks: .agent}', /:2: "a\/b" cannot name a fork/],
     [FLEET, 'forks:\n  a: {tasks: .agent}\n  b: {tasks: ./.agent/}', /:3:.*queue of the fork "a"/],
     [FLEET, 'gate: a\ngate: b', /:2: bad YAML.*keep one/],
+    [FLEET, 'agent: [claude\ngate: b', /:2: bad YAML.*close the bracket/],
     [FLEET, 'gate: a\n---\ngate: b', /more than one document/],
     [FLEET, 'gate:\u00a0a\nsetup: b', /no-break spaces/],
     [FLEET, '```yaml\ngate: a\n```', /remove the ```/],

@@ -70,6 +70,8 @@ function fixFor(reason: string, text: string): string {
   if (reason.includes('maxDepth')) return `nest at most ${LIMITS.depth} levels`;
   if (reason.includes('duplicate')) return 'keep one of the two';
   if (reason.includes('one document')) return 'remove the "---" between them';
+  if (/deficient indentation|stream within/.test(reason))
+    return 'close the bracket or quote that is open here or above, or indent the lines inside it';
   if (/^\s*```/.test(text)) return 'remove the ``` lines around it';
   if (/(:|^ *)\u00a0/m.test(text)) return 'replace its no-break spaces (U+00A0) with plain ones';
   return 'indent with spaces, and put quotes around a value that holds ": " or starts with a sign such as * or @';
