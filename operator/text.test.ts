@@ -7,6 +7,10 @@ test.each([
   ['ok 1\nnot ok 2 - totals\n# fail 1\n', 'not ok 2 - totals'],
   ['src/a.ts(3,1): error TS2304: Cannot find name\nFound 1 problem\n', 'src/a.ts(3,1): error TS2304: Cannot find name'],
   ['no errors so far\nthe file is missing\n}\n', 'the file is missing'],
+  [
+    'npm error code EUSAGE\nnpm error\nnpm error It needs a lockfile\nnpm error A log is in x\n',
+    'npm error It needs a lockfile',
+  ],
   ['', ''],
 ])('the likely cause in %j', (output, cause) => expect(likelyCause(output)).toBe(cause));
 

@@ -18,12 +18,16 @@ export function lastLine(text: string): string {
   return oneLine(trimmed.slice(trimmed.lastIndexOf('\n') + 1));
 }
 
+const COMPLAINTS = [
+  /^\s*(not ok |[✖✗×] |(--- )?FAIL(ED)?\b)/,
+  /^\s*\w*(error|fatal)\b ?[:[]|: error\b/i,
+  /^npm (error|ERR!) (?!code )\S/,
+];
+
 /** The line of a failed program's output that most likely says why. Test runners end in a summary or a stack trace. */
 export function likelyCause(output: string): string {
   const lines = plainText(output).split('\n');
-  const complaint = lines.find((line) =>
-    /^\s*(not ok |[✖✗×] |(--- )?FAIL(ED)?\b|\w*(error|fatal)\b ?[:[])|: error\b/i.test(line),
-  );
+  const complaint = lines.find((line) => COMPLAINTS.some((pattern) => pattern.test(line)));
   return oneLine(complaint ?? lines.findLast((line) => /\p{L}/u.test(line)) ?? '');
 }
 

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import type { Task } from '../../crds/task.ts';
 import { FLEET_LINE } from '../store/entries.ts';
 import { resting, stalled, type Verdict } from '../verdict.ts';
@@ -6,7 +7,7 @@ import { dependency, unmetDependencies } from './readiness.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export function mergeCommand(line: string): string {
-  return line === FLEET_LINE ? 'roost merge' : `roost merge --fork ${line}`;
+  return line === FLEET_LINE ? 'roost merge' : `roost merge --fork ${quote(line)}`;
 }
 
 /** What a dependency means for the Task that waits for it: undefined if it is on its way. */
@@ -22,13 +23,13 @@ function blame(id: string, line: string, own: Verdict | undefined, snapshot: Sna
   }
   const phase = phaseOf(task, record);
   if (phase === 'Failed')
-    return stalled('DependencyFailed', `It depends on ${id}, which failed: roost tasks show ${id}`);
+    return stalled('DependencyFailed', `It depends on ${id}, which failed: roost tasks show ${quote(id)}`);
   if (phase === 'Cancelled') {
     return stalled('DependencyCancelled', `It depends on ${id}, which was cancelled. Take it out of dependsOn.`);
   }
   if (own?.kind === 'resting') return resting('DependencySuspended', `It depends on ${id}, which is suspended.`);
   if (own?.kind !== 'stalled') return undefined;
-  return stalled('DependencyStalled', `It depends on ${id}, which needs a person: roost tasks show ${id}`);
+  return stalled('DependencyStalled', `It depends on ${id}, which needs a person: roost tasks show ${quote(id)}`);
 }
 
 /**

@@ -1,3 +1,4 @@
+import { quote } from 'shlex';
 import type { Fork } from '../../crds/fork.ts';
 import { idOf } from '../../crds/names.ts';
 import type { Phase, Task } from '../../crds/task.ts';
@@ -34,8 +35,9 @@ export function plainVerdict(phase: Phase, task: Task, record: TaskRecord | unde
   }
   if (phase !== 'Failed') return undefined;
   const { reason, message } = record.history.findLast(({ charged }) => charged) ?? record.history.at(-1)!;
+  const again = `Raise its attempts to try again, after reading: roost tasks logs ${quote(id)}`;
   const spent = record.charged === 1 ? 'Its one attempt failed.' : `All ${record.charged} attempts failed.`;
-  return stalled(reason, `${spent} ${message} Read roost tasks logs ${id}, and raise its attempts to try again.`);
+  return stalled(reason, `${spent} ${message.replace(/[.…]?$/, (end) => end || '.')} ${again}`);
 }
 
 function landingVerdict(task: Task, snapshot: Snapshot, queued: Verdict): Verdict {

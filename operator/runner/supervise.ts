@@ -112,5 +112,5 @@ export function shellLine(text: string): string[] {
 /** `"npm test" exited 1: not ok 3 - totals`. `overrun` words a timeout. */
 export function describeExit(line: string, { cause, how, tail }: Exit, overrun = how): string {
   const said = cause === 'timeout' ? '' : likelyCause(tail);
-  return `"${oneLine(line, 80)}" ${cause === 'timeout' ? overrun : how}${said ? `: ${said.replace(/\.$/, '')}` : ''}.`;
+  return `"${oneLine(line.trim().replaceAll(/\s*\n/g, '; '), 80)}" ${cause === 'timeout' ? overrun : how}${said ? `: ${said.replace(/\.$/, '')}` : ''}.`;
 }
