@@ -55,7 +55,8 @@ securityContext:
 name: {{ last . }}
 image: {{ include "roost.image" $ | quote }}
 imagePullPolicy: {{ $.Values.image.pullPolicy }}
-command: [/app/runner/tini, --, node, /app/{{ last . }}.mjs]
+# A dependency warns at its import, which would put plain text among the JSON logs.
+command: [/app/runner/tini, --, node, --no-deprecation, /app/{{ last . }}.mjs]
 terminationMessagePolicy: FallbackToLogsOnError
 ports:
   - { name: http, containerPort: 8080 }
