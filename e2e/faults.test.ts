@@ -132,7 +132,7 @@ test('every Task lands exactly once, on a green gate, while pods of every kind a
     () => kubectl(['-n', SYSTEM, 'delete', 'pod', '--selector=app.kubernetes.io/component=gateway']),
     killOperator,
     () => kube.delete(PODS, podOf(fleet, 'pool-2')),
-    killOperator,
+    () => kube.delete(PODS, { namespace: SYSTEM, name: 'roost-operator-0' }, 0),
   ];
   const done = async () => (await tasksOf(fleet)).filter(({ status }) => status.phase === 'Done').length;
   for (const blow of blows) {
@@ -151,6 +151,11 @@ test('every Task lands exactly once, on a green gate, while pods of every kind a
   const charged = (await tasksOf(fleet)).flatMap(({ status }) => status.history?.filter((one) => one.charged) ?? []);
   expect(charged.map(({ reason }) => reason)).toEqual(Array(6).fill('GateFailed'));
 }, 300_000);
+
+test('a second operator could not open the store', async () => {
+  const tryLock = (path) => inOperator(`flock --nonblock ${path} echo free || echo held`);
+  expect([await tryLock('/store/lock'), await tryLock('/tmp/lock')]).toEqual(['held\n', 'free\n']);
+});
 
 test('a Fleet whose store has vanished stalls, and runs nothing again', async (context) => {
   const fleet = await suite.fleet(context, 'lost');

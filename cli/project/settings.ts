@@ -54,7 +54,9 @@ const projectFile = z.strictObject({
   services: unused,
 });
 
-const UNREAD_FILES = ['loop.yaml', 'compose.yml', 'Dockerfile', 'TASKS.md', 'fleet'].map((name) => `.agent/${name}`);
+const UNREAD_FILES = ['loop.yaml', 'compose.yml', 'Dockerfile', 'TASKS.md', 'fleet']
+  .map((name) => `.agent/${name}`)
+  .concat('.coopignore');
 
 interface Settings<Schema extends z.ZodType> {
   /** Without the keys that have problems. */

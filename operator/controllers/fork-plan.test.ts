@@ -83,3 +83,10 @@ test.each([
   ]);
   expectSoundConditions(conditionsFrom(fork, verdict, NOW) as any);
 });
+
+test('a sandbox that dies at work is replaced at once, though its connection goes first', () => {
+  const seen: any = { now: NOW, fleet: aFleet(), hasBase: true };
+  const cut = planFork({ ...seen, fork: busy, pod: pod(), runner: runner({ isConnected: false }) });
+  const fork = { ...busy, status: conditionsFrom(busy, cut.verdict, NOW) };
+  expect(planFork({ ...seen, fork, pod: ended(OOM, 0) })).toMatchObject({ phase: 'Starting', effect: 'deletePod' });
+});

@@ -56,6 +56,11 @@ const broken = (reason: string, message: string): Plan => ({ phase: 'Broken', ve
 const STARTING = starting('Starting', 'The sandbox is starting.');
 const ASLEEP: Plan = { phase: 'Asleep', verdict: ready('Asleep', 'It has no pod, and wakes when there is work.') };
 
+const reasonOf = (fork: Fork) => conditionOf(fork, 'Ready')?.reason ?? '';
+
+/** A runner that dies loses its connection a moment before its pod is seen to end. */
+const hadBeenReady = (fork: Fork) => ['Idle', 'Busy', 'Reconnecting'].includes(reasonOf(fork));
+
 function podTrouble(pod: Pod, now: number): Plan | undefined {
   for (const { name, image, state } of containersOf(pod)) {
     const { reason = '', message = '' } = state?.waiting ?? {};
@@ -75,8 +80,7 @@ function podTrouble(pod: Pod, now: number): Plan | undefined {
 }
 
 function afterEnd({ now, fork }: Seen, pod: Pod, ending: string): Plan {
-  const hadStarted = ['Idle', 'Busy', 'Replacing'].includes(conditionOf(fork, 'Ready')?.reason ?? '');
-  if (hadStarted || ending === DELETED) {
+  if (hadBeenReady(fork) || reasonOf(fork) === 'Replacing' || ending === DELETED) {
     return { ...starting('Replacing', `The sandbox ${ending}, and is being replaced.`), effect: 'deletePod' };
   }
   // It would only end again, so the pod stays for a while, for its logs.
@@ -87,20 +91,22 @@ function afterEnd({ now, fork }: Seen, pod: Pod, ending: string): Plan {
   return now < recheckAt ? { ...plan, recheckAt } : { ...plan, effect: 'deletePod' };
 }
 
-function withoutConnection(now: number, pod: Pod, { absentSince }: RunnerSeen): Plan {
+function withoutConnection({ now, fork }: Seen, pod: Pod, { absentSince }: RunnerSeen): Plan {
   const { name, creationTimestamp } = pod.metadata;
   const startedAt = containersOf(pod).find((container) => container.name === 'sandbox')?.state?.running?.startedAt;
   const recheckAt = startedAt
     ? Math.max(absentSince, Date.parse(startedAt)) + SILENT_RUNNER_MS
     : Date.parse(creationTimestamp) + UNSTARTED_MS;
-  if (now < recheckAt) return { ...STARTING, recheckAt };
+  const awaited = hadBeenReady(fork) ? starting('Reconnecting', 'The runner is out of touch.') : STARTING;
+  if (now < recheckAt) return { ...awaited, recheckAt };
   if (!startedAt) return broken('SandboxFailed', `The sandbox has not started. See why: kubectl describe pod ${name}`);
   const fix = `Check the gateway's pods and the namespace's NetworkPolicies, and read: kubectl logs ${name}`;
   return broken('RunnerUnreachable', `The sandbox does not reach the gateway. ${fix}`);
 }
 
-function withRunner({ now, fleet, isWanted }: Seen, pod: Pod, runner: RunnerSeen): Plan {
-  if (!runner.isConnected) return withoutConnection(now, pod, runner);
+function withRunner(seen: Seen, pod: Pod, runner: RunnerSeen): Plan {
+  const { now, fleet, isWanted } = seen;
+  if (!runner.isConnected) return withoutConnection(seen, pod, runner);
   if (runner.isBusy) return { phase: 'Busy', verdict: ready('Busy', 'It is at work.') };
   if (!runner.isWarm) return starting('Preparing', 'The sandbox is cloning the repository and running setup.');
   if (runner.problem) {

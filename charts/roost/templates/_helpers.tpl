@@ -55,8 +55,19 @@ securityContext:
 name: {{ last . }}
 image: {{ include "roost.image" $ | quote }}
 imagePullPolicy: {{ $.Values.image.pullPolicy }}
-# A dependency warns at its import, which would put plain text among the JSON logs.
-command: [/app/runner/tini, --, node, --no-deprecation, /app/{{ last . }}.mjs]
+command:
+  - /app/runner/tini
+  - --
+  {{- if eq (last .) "operator" }}
+  {{- /* A pod that is deleted by force can outlive the start of the next, and the store takes one writer. */}}
+  - flock
+  - --no-fork
+  - /store/lock
+  {{- end }}
+  - node
+  {{- /* A dependency warns at its import, which would put plain text among the JSON logs. */}}
+  - --no-deprecation
+  - /app/{{ last . }}.mjs
 terminationMessagePolicy: FallbackToLogsOnError
 ports:
   - { name: http, containerPort: 8080 }
