@@ -1,4 +1,5 @@
 import type { CommonStatus, Condition } from './common.ts';
+import type { Task } from './task.ts';
 
 interface Reported {
   metadata: { generation: number };
@@ -16,4 +17,9 @@ export function holds(object: Reported, type: Condition['type']): boolean {
 /** Whether the status describes the spec as it is now. */
 export function isObserved(object: Reported): boolean {
   return object.status?.observedGeneration === object.metadata.generation;
+}
+
+/** Nothing more will happen to it. A Failed Task is not finished: it can be given more attempts. */
+export function isFinished({ status }: Task): boolean {
+  return status.phase === 'Done' || status.phase === 'Cancelled';
 }

@@ -15,6 +15,16 @@ export const LABELS = {
   git: `${GROUP}/git`,
 } as const;
 
+export const DEFAULT_ACCOUNT = 'default';
+
+/** The account that a Secret with these labels holds. */
+export function accountOf(labels: Record<string, string> | undefined): string {
+  return labels?.[LABELS.account] ?? DEFAULT_ACCOUNT;
+}
+
+/** Names the Task in the commit that it landed as. */
+export const TASK_TRAILER = 'Coop-Task';
+
 /** The operator makes these in each namespace that has a Fleet. None of them is bound to any role. */
 export const SERVICE_ACCOUNTS = { sandbox: 'roost-sandbox', viewer: 'roost-viewer', driver: 'roost-driver' } as const;
 export const AUDIENCES = { gateway: 'roost-gateway', operator: 'roost-operator' } as const;
@@ -44,4 +54,9 @@ export function childName(fleet: string, id: string): string {
 /** What people call a Task or a Fork. */
 export function idOf(object: { metadata: { name: string }; spec: { id?: string } }): string {
   return object.spec.id ?? object.metadata.name;
+}
+
+/** A Task's title as it was written: not yet cut, and not yet safe to print. */
+export function titleOf({ spec }: { spec: { title?: string; prompt: string } }): string {
+  return spec.title ?? spec.prompt.trimStart().split('\n', 1)[0]!.replace(/^#+ /, '');
 }

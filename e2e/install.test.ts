@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, test } from 'vitest';
 import { clusterUp } from '../hack/up.ts';
-import { kubectl, roost, SYSTEM } from './testing/cluster.ts';
+import { installedImages, kubectl, roost, SYSTEM } from './testing/cluster.ts';
 import { useNamespace } from './testing/suite.ts';
 
 const served = useNamespace('served');
@@ -14,9 +14,8 @@ test('work in hand outlives an uninstall, and a release for one namespace has no
   await fleet.add('before', 'touch before');
   await fleet.add('during', 'echo waiting; until [ -f /tmp/go ]; do sleep 0.1; done; touch during');
   await fleet.logShows('during', 'waiting');
-  const setting = (name) =>
-    kubectl(['-n', SYSTEM, 'get', 'pod/roost-operator-0', '-o', `jsonpath={..env[?(@.name=="ROOST_${name}")].value}`]);
-  const images = ['--image', await setting('IMAGE'), '--sandbox-image', JSON.parse(await setting('SANDBOX')).image];
+  const { image, sandboxImage } = await installedImages();
+  const images = ['--image', image, '--sandbox-image', sandboxImage];
 
   expect(await roost(['uninstall'])).toMatchObject({ code: 2 });
   expect(await roost(['uninstall', '--yes'])).toMatchObject({ code: 0 });

@@ -1,6 +1,7 @@
 // The Makefile's side of the test cluster: tsx hack/main.ts up | down | env | git-bin
 import { mkdir, realpath, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
+import { quote } from 'shlex';
 import { ifMissing, UserError } from '../operator/errors.ts';
 import { kubeconfigOf } from './cluster/cluster.ts';
 import { removeCluster } from './cluster/driver.ts';
@@ -12,7 +13,6 @@ import { condaPackages, tool } from './tools.ts';
 import { clusterUp } from './up.ts';
 
 const progress = (line: string) => console.error(line);
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** A folder with just three links, so that nothing else on the user's PATH is hidden. */
 async function linkPrograms(): Promise<string> {
@@ -39,8 +39,8 @@ const commands: Record<string, () => Promise<unknown>> = {
   up: () => clusterUp('test', progress),
   down: () => removeCluster('test', progress),
   async env() {
-    console.log(`export KUBECONFIG=${quoted(kubeconfigOf('test'))}`);
-    console.log(`export PATH=${quoted(await linkPrograms())}:"$PATH"`);
+    console.log(`export KUBECONFIG=${quote(kubeconfigOf('test'))}`);
+    console.log(`export PATH=${quote(await linkPrograms())}:"$PATH"`);
   },
   // The operator's image has a newer git than many machines do, and its unit tests need one too.
   'git-bin': async () => console.log(join(await condaPackages('git', ['git>=2.47']), 'bin')),

@@ -36,3 +36,8 @@ export function someOf(items: readonly string[], shown = 3): string {
   const listed = items.slice(0, shown).join(', ');
   return items.length > shown ? `${listed} and ${items.length - shown} more` : listed;
 }
+
+/** An order that is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return Number(a > b) - Number(a < b);
+}

@@ -29,10 +29,6 @@ export function standingOf(task: Task): Standing {
   return phase === 'Waiting' ? 'waiting' : 'queued';
 }
 
-export function isFinished({ status }: Task): boolean {
-  return status.phase === 'Done' || status.phase === 'Cancelled';
-}
-
 export function whyOf(object: Parameters<typeof conditionOf>[0]): string {
   return conditionOf(object, 'Ready')?.message ?? 'The operator has not seen it yet.';
 }

@@ -1,4 +1,4 @@
-import { deriveName, LABELS } from '../../crds/names.ts';
+import { accountOf, DEFAULT_ACCOUNT, deriveName, LABELS } from '../../crds/names.ts';
 import { formatTarget, isProvider, PROVIDERS, type Provider } from '../../crds/target.ts';
 import { UserError } from '../../operator/errors.ts';
 import { SECRETS } from '../../operator/kube/resources.ts';
@@ -13,7 +13,6 @@ export interface Account {
 
 export type GitKey = { token: string; username?: string } | { sshKey: string; knownHosts: string };
 
-const DEFAULT_ACCOUNT = 'default';
 const LABEL_VALUE = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 
 /** Its complaints do not repeat the text, which may be a key in the wrong place. */
@@ -41,7 +40,7 @@ export async function listAccounts({
   const selection = { namespace, labelSelector: LABELS.provider, metadataOnly: true };
   return (await kube.list(SECRETS, selection).catch(ifStatus(403)))?.items.map(({ metadata: { name, labels } }) => ({
     provider: labels?.[LABELS.provider] as Provider,
-    account: labels?.[LABELS.account] ?? DEFAULT_ACCOUNT,
+    account: accountOf(labels),
     secret: name,
   }));
 }

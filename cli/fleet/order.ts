@@ -1,3 +1,5 @@
+import { idOf } from '../../crds/names.ts';
+import { compareText } from '../../operator/text.ts';
 import type { ManifestOf } from '../project/manifests.ts';
 
 type TaskManifest = ManifestOf<'Task'>;
@@ -6,12 +8,10 @@ const WAVE = 16;
 /** Idle forks take the first Tasks as they appear, so these go one by one. After them there is a queue to join. */
 const HEAD = 32;
 
-const idOf = ({ metadata, spec }: TaskManifest) => spec.id ?? metadata.name;
-
 /** By priority and then by id, as the dispatcher orders Tasks of one age, but never before a dependency. */
 export function inQueueOrder(tasks: readonly TaskManifest[]): TaskManifest[] {
   const left = tasks.toSorted(
-    (a, b) => (b.spec.priority ?? 0) - (a.spec.priority ?? 0) || (idOf(a) < idOf(b) ? -1 : 1),
+    (a, b) => (b.spec.priority ?? 0) - (a.spec.priority ?? 0) || compareText(idOf(a), idOf(b)),
   );
   const unplaced = new Set(left.map(idOf));
   const ordered: TaskManifest[] = [];

@@ -1,10 +1,10 @@
 import type { Resource } from '../../crds/common.ts';
+import { isFinished } from '../../crds/conditions.ts';
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Fork } from '../../crds/fork.ts';
 import { LABELS } from '../../crds/names.ts';
 import type { Preset } from '../../crds/preset.ts';
 import type { Task } from '../../crds/task.ts';
-import { isFinished } from '../board/standing.ts';
 import { isApplied } from '../cluster/apply.ts';
 import type { Manifest } from '../project/manifests.ts';
 

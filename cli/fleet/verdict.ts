@@ -1,5 +1,4 @@
-import { holds, isObserved } from '../../crds/conditions.ts';
-import { isFinished } from '../board/standing.ts';
+import { holds, isFinished, isObserved } from '../../crds/conditions.ts';
 import type { Snapshot } from '../cluster/fleet.ts';
 
 export type Verdict = 'running' | 'done' | 'failed' | 'needsPerson';

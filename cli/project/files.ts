@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readFileSync, statSync, type Dirent, type Stats } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
-import { compareText } from './findings.ts';
+import { compareText } from '../../operator/text.ts';
 
 export const KIB = 1024;
 

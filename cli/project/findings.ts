@@ -1,5 +1,5 @@
 import { UserError } from '../../operator/errors.ts';
-import { oneLine, someOf } from '../../operator/text.ts';
+import { compareText, oneLine, someOf } from '../../operator/text.ts';
 
 export interface Place {
   /** From the repository's root, or absolute if it is outside. */
@@ -48,9 +48,4 @@ export class Findings {
     const lines = shown.map(({ message, fix }) => `  ${message}\n    Fix: ${fix}`);
     throw new UserError([heading, ...lines].join('\n'), { exitCode: 2 });
   }
-}
-
-/** An order that is the same in every locale. */
-export function compareText(a: string, b: string): number {
-  return Number(a > b) - Number(a < b);
 }

@@ -1,6 +1,7 @@
 import { id as idSchema } from '../../crds/common.ts';
 import { childName, FLEET_NAME_LIMIT, NAME_LIMIT } from '../../crds/names.ts';
-import { compareText, Findings } from './findings.ts';
+import { compareText } from '../../operator/text.ts';
+import { Findings } from './findings.ts';
 import { fleetSpecOf } from './fleet-spec.ts';
 import { manifestOf, type Manifest, type ManifestOf } from './manifests.ts';
 import { Agents } from './presets.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { idOf } from '../../crds/names.ts';
+import { idOf, TASK_TRAILER } from '../../crds/names.ts';
 import { UserError } from '../../operator/errors.ts';
 import type { Git } from '../../operator/git/git.ts';
 import type { LineState, StoreState } from '../../operator/routes.ts';
@@ -29,7 +29,7 @@ const COMMITS_SHOWN = 40;
 
 async function showIncoming(git: Git, local: Base, line: LineState, source: string): Promise<void> {
   const range = `${local.commit}..${line.tip}`;
-  const format = '--format=%h%x1f%(trailers:key=Coop-Task,valueonly,separator=%x2C)%x1f%s';
+  const format = `--format=%h%x1f%(trailers:key=${TASK_TRAILER},valueonly,separator=%x2C)%x1f%s`;
   const log = await git.fields(['log', '-z', '--reverse', '--no-show-signature', format, range]);
   // Three dots, so that commits which only the user has do not read as undone.
   const change = await git.text(['diff', '--shortstat', `${local.commit}...${line.tip}`]);

@@ -1,5 +1,5 @@
 import { conditionOf } from '../../crds/conditions.ts';
-import { idOf } from '../../crds/names.ts';
+import { idOf, titleOf } from '../../crds/names.ts';
 import type { Task } from '../../crds/task.ts';
 import { oneLine } from '../../operator/text.ts';
 import { standingOf, STANDINGS, whyOf } from '../board/standing.ts';
@@ -37,10 +37,6 @@ export interface Entry {
   folder?: TaskFolder;
 }
 
-function titleOf({ spec }: Task): string {
-  return spec.title ?? oneLine(spec.prompt.trimStart().split('\n', 1)[0]?.replace(/^#+ /, '') ?? '');
-}
-
 /** `tasks` is undefined when there is no Fleet to ask. */
 export function entriesOf(tasks: readonly Task[] | undefined, folders: readonly TaskFolder[]): Entry[] {
   const entries = new Map<string, Entry>();
@@ -52,7 +48,7 @@ export function entriesOf(tasks: readonly Task[] | undefined, folders: readonly 
     const id = idOf(task);
     const { folder } = entries.get(id) ?? {};
     entries.delete(id);
-    return { id, title: titleOf(task), state: standingOf(task), task, folder };
+    return { id, title: task.spec.title ?? oneLine(titleOf(task)), state: standingOf(task), task, folder };
   });
   const order = Object.keys(STYLES);
   return [...applied, ...entries.values()].sort(

@@ -1,7 +1,7 @@
 // The baseline: a Job per task, with one init container, from the images that Roost's own sandboxes use.
 // It clones nothing and lands nothing, which flatters it.
 import type { Kind, KubeObject } from '../../operator/kube/resources.ts';
-import { kube, kubectl, SYSTEM } from '../testing/cluster.ts';
+import { installedImages, kube, kubectl } from '../testing/cluster.ts';
 import { inParallel, median, now, PRINT_TIME, timeIn, watchFinishes } from './timing.ts';
 
 type Job = KubeObject & { status?: { conditions?: { type: string }[] } };
@@ -13,9 +13,7 @@ const DRAINED = 32;
 async function jobRunner(namespace: string, signal: AbortSignal) {
   const isComplete = (job: Job) => job.status?.conditions?.some(({ type }) => type === 'Complete') ?? false;
   const finishOf = await watchFinishes(JOBS, namespace, isComplete, signal);
-  const setting = (name: string) =>
-    kubectl(['-n', SYSTEM, 'get', 'pod/roost-operator-0', '-o', `jsonpath={..env[?(@.name=="${name}")].value}`]);
-  const { image } = JSON.parse(await setting('ROOST_SANDBOX')) as { image: string };
+  const { sandboxImage: image } = await installedImages();
   const securityContext = { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   const pod = {
     restartPolicy: 'Never',

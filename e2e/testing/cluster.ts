@@ -67,3 +67,11 @@ export async function operatorIsBack(): Promise<void> {
 function operatorPath(path: string): string {
   return `/api/v1/namespaces/${SYSTEM}/services/roost-operator:8080/proxy${path}`;
 }
+
+/** The images that the running release uses. */
+export async function installedImages(): Promise<{ image: string; sandboxImage: string }> {
+  const setting = (name: string) =>
+    kubectl(['-n', SYSTEM, 'get', 'pod/roost-operator-0', '-o', `jsonpath={..env[?(@.name=="${name}")].value}`]);
+  const sandbox = JSON.parse(await setting('ROOST_SANDBOX')) as { image: string };
+  return { image: await setting('ROOST_IMAGE'), sandboxImage: sandbox.image };
+}

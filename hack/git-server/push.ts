@@ -1,4 +1,4 @@
-import { run } from '../../operator/process.ts';
+import { Git } from '../../operator/git/git.ts';
 import type { Target } from '../kubectl.ts';
 import { withTestServer } from '../port-forward.ts';
 import { GIT_HOST, GIT_TOKEN } from './address.ts';
@@ -15,7 +15,7 @@ export async function pushToGitHost(
 ): Promise<string> {
   const authorization = `http.extraHeader=Authorization: Basic ${btoa(`test:${GIT_TOKEN}`)}`;
   await withTestServer(target, 'git', (url) =>
-    run('git', ['-c', authorization, 'push', '--force', `${url}/${name}.git`, refspec], { cwd: repository }),
+    new Git(repository, process.env).run(['-c', authorization, 'push', '--force', `${url}/${name}.git`, refspec]),
   );
   return `${GIT_HOST}/${name}.git`;
 }

@@ -2,7 +2,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../operator/errors.ts';
-import { run } from '../../operator/process.ts';
+import { Git } from '../../operator/git/git.ts';
 import { GIT_TOKEN } from './address.ts';
 
 const SMART_HTTP = /^(?<repository>(?:\/\w[\w.-]*)+\.git)\/(?:info\/refs|git-upload-pack|git-receive-pack)$/;
@@ -32,7 +32,7 @@ async function serve(root: string, request: IncomingMessage, response: ServerRes
 
   const folder = join(root, repository);
   if (search === '?service=git-receive-pack' && !existsSync(folder)) {
-    await run('git', ['init', '--bare', '--initial-branch=main', folder]);
+    await new Git('/', process.env).run(['init', '--bare', '--initial-branch=main', folder]);
   }
   const env = {
     PATH: process.env.PATH,
@@ -47,7 +47,7 @@ async function serve(root: string, request: IncomingMessage, response: ServerRes
     HTTP_CONTENT_ENCODING: request.headers['content-encoding'],
     HTTP_GIT_PROTOCOL: request.headers['git-protocol']?.toString(),
   };
-  relayCgi((await run('git', ['http-backend'], { env, input: request })).stdout, response);
+  relayCgi((await new Git('/', env).run(['http-backend'], { input: request })).stdout, response);
 }
 
 /** A git host for tests, over smart HTTP. The first push to a name creates it, with `main` as its default branch. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { quote } from 'shlex';
 import { oneLine } from '../text.ts';
 import type { Agent, Ending, Invocation, Launch } from './agent.ts';
 import { at, failed, jsonTranscript, keyRefused, limited, listAt, prose, textAt } from './events.ts';
@@ -8,7 +9,7 @@ function invocation({ target, instructions, stateDir, modelUrl, tokenFile }: Lau
   const settingsFile = join(stateDir, 'roost-settings.json');
   const instructionsFile = join(stateDir, 'instructions.md');
   const settings = {
-    apiKeyHelper: `cat '${tokenFile.replaceAll("'", String.raw`'\''`)}'`,
+    apiKeyHelper: `cat ${quote(tokenFile)}`,
     // Given as a flag's settings, this outranks a base url in the repository's own.
     env: { ANTHROPIC_BASE_URL: modelUrl },
     // By default a CLAUDE.md hides AGENTS.md.

@@ -1,4 +1,5 @@
 import type { Fork } from '../../crds/fork.ts';
+import { DEFAULT_ACCOUNT } from '../../crds/names.ts';
 import { formatTarget, namesPreset, parseTarget, PROVIDERS, type Target } from '../../crds/target.ts';
 import type { Task } from '../../crds/task.ts';
 import { AGENTS } from '../agents/index.ts';
@@ -26,7 +27,7 @@ function rungFor(target: Target, instructions: string | undefined, { accounts }:
   }
   const known = accounts.filter((account) => account.provider === provider).map(({ name }) => name);
   const defaultFirst = known.toSorted(
-    (a, b) => Number(b === 'default') - Number(a === 'default') || a.localeCompare(b),
+    (a, b) => Number(b === DEFAULT_ACCOUNT) - Number(a === DEFAULT_ACCOUNT) || a.localeCompare(b),
   );
   const usable = target.accounts.length > 0 ? target.accounts.filter((name) => known.includes(name)) : defaultFirst;
   if (usable.length === 0) {

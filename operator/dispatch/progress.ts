@@ -3,6 +3,7 @@ import { idOf } from '../../crds/names.ts';
 import type { Phase, Task } from '../../crds/task.ts';
 import { FLEET_LINE } from '../store/entries.ts';
 import type { TaskRecord } from '../store/record.ts';
+import { compareText } from '../text.ts';
 
 export function promptHash(task: Task): string {
   return createHash('sha256').update(task.spec.prompt).digest('base64url').slice(0, 16);
@@ -33,11 +34,10 @@ export function phaseOf(task: Task, record: TaskRecord | undefined): Phase {
 
 /** Higher priority first; then older; then by id. */
 export function inQueueOrder(tasks: readonly Task[]): Task[] {
-  const compare = (a: string, b: string) => (a < b ? -1 : Number(a > b));
   return tasks.toSorted(
     (a, b) =>
       b.spec.priority - a.spec.priority ||
-      compare(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
-      compare(idOf(a), idOf(b)),
+      compareText(a.metadata.creationTimestamp, b.metadata.creationTimestamp) ||
+      compareText(idOf(a), idOf(b)),
   );
 }

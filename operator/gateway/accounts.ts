@@ -1,4 +1,4 @@
-import { LABELS } from '../../crds/names.ts';
+import { accountOf, LABELS } from '../../crds/names.ts';
 import { secretText, type Secret } from '../kube/resources.ts';
 import type { Grant } from '../routes.ts';
 import { badAccount } from './refusal.ts';
@@ -21,7 +21,7 @@ export function accountFor(grant: Grant, vendor: Vendor, secrets: readonly Secre
     .sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));
 
   for (const account of grant.accounts) {
-    const secret = candidates.find(({ metadata }) => (metadata.labels?.[LABELS.account] ?? 'default') === account);
+    const secret = candidates.find(({ metadata }) => accountOf(metadata.labels) === account);
     if (secret) return read(secret, `${grant.provider}@${account}`, vendor, allowHttp);
   }
   const wanted = `${grant.provider}@${grant.accounts[0]}`;

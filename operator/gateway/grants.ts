@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { HttpError } from '../errors.ts';
 import { RUNNER_ROUTES, type Grant } from '../routes.ts';
 import { operatorAway } from './refusal.ts';
@@ -38,7 +39,8 @@ interface Held {
 export class Grants {
   readonly #ask: AskOperator;
   readonly #now: () => number;
-  readonly #held = new Map<string, Held>();
+  // Read with `peek`, so that the one granted longest ago goes first.
+  readonly #held = new LRUCache<string, Held>({ max: GRANT_LIMITS.count });
   readonly #asking = new Map<string, Promise<Grant>>();
 
   constructor(ask: AskOperator, now = () => performance.now()) {
@@ -49,7 +51,7 @@ export class Grants {
   /** Rejects with an `HttpError`. */
   async of(token: string, job: string): Promise<Grant> {
     const hash = createHash('sha256').update(token).digest('base64');
-    const held = this.#held.get(hash);
+    const held = this.#held.peek(hash);
     if (held?.job === job && this.#now() - held.askedAt < GRANT_LIMITS.freshMs) return held.grant;
 
     const key = `${hash} ${job}`;
@@ -62,7 +64,7 @@ export class Grants {
     const answer = await this.#ask(token);
     const now = this.#now();
     if (!answer) {
-      const held = this.#held.get(hash);
+      const held = this.#held.peek(hash);
       if (held?.job !== job || now - held.grantedAt > GRANT_LIMITS.keptMs) throw operatorAway();
       held.askedAt = now;
       return held.grant;
@@ -70,8 +72,6 @@ export class Grants {
     this.#held.delete(hash);
     if (answer instanceof HttpError) throw answer;
 
-    // A Map keeps the order of insertion, so its first key is the one granted longest ago.
-    if (this.#held.size >= GRANT_LIMITS.count) this.#held.delete(this.#held.keys().next().value!);
     this.#held.set(hash, { job, grant: answer, askedAt: now, grantedAt: now });
     return answer;
   }

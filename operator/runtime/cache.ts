@@ -1,6 +1,7 @@
+import { isFinished } from '../../crds/conditions.ts';
 import type { Fleet } from '../../crds/fleet.ts';
 import type { Fork } from '../../crds/fork.ts';
-import { idOf, LABELS } from '../../crds/names.ts';
+import { accountOf, idOf, LABELS } from '../../crds/names.ts';
 import type { Task } from '../../crds/task.ts';
 import type { Account } from '../dispatch/snapshot.ts';
 import type { Kube } from '../kube/client.ts';
@@ -34,7 +35,6 @@ class Index<T extends KubeObject> {
   }
 }
 
-const isClosed = ({ status }: Task) => status.phase === 'Done' || status.phase === 'Cancelled';
 const isOlder = ({ metadata: a }: Task, { metadata: b }: Task) =>
   a.creationTimestamp === b.creationTimestamp ? a.name < b.name : a.creationTimestamp < b.creationTimestamp;
 
@@ -53,7 +53,7 @@ export function createCache(kube: Kube) {
   const fleets = new Index(informers.fleets, byNamespace);
   const forks = new Index(informers.forks, fleetKeyOf);
   const tasks = new Index(informers.tasks, fleetKeyOf);
-  const openTasks = new Index(informers.tasks, (task) => (isClosed(task) ? undefined : fleetKeyOf(task)));
+  const openTasks = new Index(informers.tasks, (task) => (isFinished(task) ? undefined : fleetKeyOf(task)));
   const tasksById = new Index(informers.tasks, (task) => `${fleetKeyOf(task)}/${idOf(task)}`);
   const pods = new Index(informers.pods, ({ metadata }) => `${metadata.namespace}/${metadata.labels?.[LABELS.fleet]}`);
   const presets = new Index(informers.presets, byNamespace);
@@ -76,7 +76,7 @@ export function createCache(kube: Kube) {
     accountsIn: (namespace: string): Account[] =>
       accounts.get(namespace).map(({ metadata: { labels = {} } }) => ({
         provider: labels[LABELS.provider]!,
-        name: labels[LABELS.account] ?? 'default',
+        name: accountOf(labels),
       })),
   };
 }
